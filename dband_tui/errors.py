@@ -1,6 +1,8 @@
 """What users are told when their input cannot be used."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 
 def printable(text: str) -> str:
@@ -14,6 +16,17 @@ def quoted(text: object) -> str:
     return f"'{text[:37]}...'" if len(text) > 40 else f"'{text}'"
 
 
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """The first few, with a count of the rest."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 class InputError(ValueError):
     """Bad input. The message names the cause and the place, and is safe to print."""
 
@@ -21,14 +34,49 @@ class InputError(ValueError):
         super().__init__(printable(message))
 
 
-class StructureNeeded(InputError):
-    """A file holds several tables, and none was chosen."""
+@dataclass(frozen=True)
+class Option:
+    """One way to read a table."""
 
-    def __init__(self, structures: Iterable[str]) -> None:
-        self.structures = tuple(structures)
-        names = ", ".join(map(quoted, self.structures[:12]))
-        super().__init__(f"holds several structures ({names}): choose one with --structure")
+    label: str
+    about: str
+    reading: dict[str, Any]
+    """The reading options that choose it."""
+
+
+class ChoiceNeeded(InputError):
+    """A table can be read in several ways. A command prints the advice; the app asks."""
+
+    def __init__(
+        self,
+        problem: str,
+        advice: str,
+        question: str,
+        options: Sequence[Option],
+        *,
+        is_of_structure: bool = False,
+    ) -> None:
+        super().__init__(f"{problem}: {advice}")
+        self.problem, self.question, self.options = problem, question, options
+        self.is_of_structure = is_of_structure
+
+
+class SingleTable(InputError):
+    """A structure was asked for, and there are none to choose from."""
+
+    def __init__(self, structure: str) -> None:
+        super().__init__(f"there is no structure {quoted(structure)}: this is a single table")
 
 
 class FileExists(InputError):
     """Writing would replace a file, and the user has not agreed to that."""
+
+
+class CannotWrite(InputError):
+    def __init__(self, path: object, reason: object) -> None:
+        super().__init__(f"cannot write {path}: {reason}")
+        self.reason = printable(str(reason))
+
+
+class WorkersLost(OSError):
+    """Parallel work cannot be finished, through no fault of the input."""

@@ -20,10 +20,11 @@ def workspaces(draw):
     table = draw(tables())
     cells = st.sampled_from(table.cells)
     workspace = Workspace.of(table).with_edits(draw(st.dictionaries(cells, values)))
+    workspace = workspace.with_pending(draw(st.sets(cells)))
     workspace = workspace.with_random_mask(draw(st.floats(0, 1)), draw(st.integers(0, 999)))
     return workspace.with_settings(
         model=draw(st.sampled_from(["gbr", "pair-gp"])),
         descriptors=draw(st.sampled_from([None, "top4", "host_G,guest_R"])),
         tune=draw(st.booleans()),
-        prior=draw(st.none() | tables()),
+        prior=draw(st.sampled_from(["auto", "none"]) | tables()),
     )

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from dband_tui.analysis.parallel import Workers
 from dband_tui.analysis.problem import Problem
-from dband_tui.analysis.results import Record
+from dband_tui.analysis.results import Score
 from dband_tui.analysis.training import train
 from dband_tui.errors import InputError, quoted
 from dband_tui.tables.masks import random_cells, share_of
 from dband_tui.tables.metals import Cell
+from dband_tui.work.parallel import Workers
 
 PAPER_FRACTIONS = (0.25, 0.5, 0.75)
 PAPER_REPEATS = 100
@@ -31,9 +32,10 @@ class Trial:
     seed: int
 
     def test_cells(self, index: int) -> set[Cell]:
-        cells = self.problem.known.values
+        table = self.problem.known
+        cells = table.values
         if self.split == "random":
-            return set(random_cells(cells, self.fraction, f"{self.seed}/{index}"))
+            return set(random_cells(table.distinct(cells), self.fraction, f"{self.seed}/{index}"))
         metal = _metals_with_values(self.problem, self.split)[index]
         return {cell for cell in cells if cell[_SIDES.index(self.split)] == metal}
 
@@ -53,15 +55,15 @@ def plan(
         raise InputError(f"unknown split {quoted(split)}: choose random, host or guest")
     elif repeats < 1:
         raise InputError(f"--repeats must be 1 or more, not {repeats}")
-    elif not share_of(count := len(problem.known.values), fraction):
+    elif not share_of(count := problem.cell_count, fraction):
         raise InputError(f"a test fraction of {fraction:g} of {count} cells is no cell")
     return Trial(problem, split, fraction, repeats, seed)
 
 
-def evaluate(trials: Sequence[Trial], workers: Workers) -> list[Record]:
-    """A record for each trial. All their splits share one pool of workers."""
+def evaluate(trials: Sequence[Trial], workers: Workers) -> list[Score]:
+    """A score for each trial. All their splits share one pool of workers."""
     for trial in trials:
-        trial.problem.without(trial.test_cells(0)).require_cells()
+        trial.problem.without(trial.test_cells(0)).check()
     splits = [(trial, index) for trial in trials for index in range(trial.repeats)]
     fork = all(trial.problem.model.built_in for trial in trials)
     scores = iter(workers.map(score_split, splits, fork=fork))
@@ -73,22 +75,19 @@ def score_split(split: tuple[Trial, int]) -> tuple[float, float]:
     trial, index = split
     trained = train(trial.problem.without(trial.test_cells(index)))
     squares = (trained.predict() - np.array(trial.problem.known.rows, dtype=float).ravel()) ** 2
-    return np.sqrt(squares[trained.known].mean()), np.sqrt(np.nanmean(squares[trained.open]))
+    tested = trained.open[trained.open <= trained.mirrors[trained.open]]
+    return np.sqrt(squares[trained.known].mean()), np.sqrt(np.nanmean(squares[tested]))
 
 
-def summarise(trial: Trial, scores: list[tuple[float, float]]) -> Record:
-    record: Record = {
-        "model": trial.problem.model.name,
-        "split": trial.split,
-        "test_fraction": trial.fraction,
-        "repeats": len(scores),
-    }
-    for name, rmses in zip(("train_rmse", "test_rmse"), np.array(scores).T, strict=True):
-        record[name] = float(rmses.mean())
-        record[f"{name}_sd"] = float(rmses.std())
-        record[f"{name}_min"] = float(rmses.min())
-        record[f"{name}_max"] = float(rmses.max())
-    return record
+def summarise(trial: Trial, scores: list[tuple[float, float]]) -> Score:
+    statistics: list[Any] = [
+        float(statistic(rmses))
+        for rmses in np.array(scores).T
+        for statistic in (np.mean, np.std, np.min, np.max)
+    ]
+    known = trial.problem.cell_count - share_of(trial.problem.cell_count, trial.fraction)
+    about = trial.problem.model.name, trial.split, trial.fraction, len(scores)
+    return Score(*about, *[*statistics, known])
 
 
 def _metals_with_values(problem: Problem, side: str) -> list[str]:

@@ -1,78 +1,58 @@
-"""A table as its own prior would hand the model every masked value, so it is refused."""
+"""A prior that holds the table's own values would hand the model every masked one.
 
-from collections.abc import Iterator
-from itertools import product
+The rule: a prior is the table itself if most of the pairs that they share agree to rounding, once
+a unit and an offset for each metal are allowed for.
+"""
+
+from functools import lru_cache
 
 import numpy as np
 
-from dband_tui.analysis.problem import Problem
-from dband_tui.errors import InputError
 from dband_tui.models.arrays import Floats
-from dband_tui.tables.metals import METALS
+from dband_tui.tables.bundled import manifest_entry
+from dband_tui.tables.metals import METALS, mirror
 from dband_tui.tables.table import Table
 
-_MATCHING_SHARE = 0.7  # a copy is still a copy after a few edits
-_CELLS_TO_JUDGE = 3
-_CELLS_TO_SPOT_A_UNIT = 8
+_MOST = 0.75  # a copy is still a copy after a few edits
+_SPARE_PAIRS = 3  # beyond those that a fit uses up; fewer agree by chance
 
 
-def refuse_own_prior(problem: Problem) -> None:
-    table, prior = problem.known, problem.settings.prior
-    if prior is not None and (_same_bundled(table, prior) or _same_values(table, prior)):
-        raise InputError(
-            f"the prior {prior.name} is this same table, or a form derived from it: "
-            "it would give away the masked values"
-        )
-
-
-def _same_bundled(table: Table, prior: Table) -> bool:
-    names = {grid.name.removeprefix("paper-") for grid in (table, prior)}
-    return table.bundled and prior.bundled and len(names) == 1
-
-
-def _same_values(table: Table, prior: Table) -> bool:
-    ours = _on_all_metals(table)
-    clean = ours.diagonal().copy()
-    np.fill_diagonal(ours, np.nan)  # related tables rightly share their clean metals
-    for form in _forms(_on_all_metals(prior), clean):
-        shared = ~np.isnan(ours + form)
-        # One or two cells can match by chance, so they count only if they are all there is.
-        enough = shared.sum() >= min(_CELLS_TO_JUDGE, max(np.count_nonzero(~np.isnan(ours)), 1))
-        if enough and _is_copy(ours[shared], form[shared]):
-            return True
+@lru_cache(maxsize=4)
+def is_own_prior(table: Table, prior: Table) -> bool:
+    ours, theirs = manifest_entry(table), manifest_entry(prior)
+    if ours and theirs:
+        return ours.file == theirs.file
+    swapped = {mirror(cell): value for cell, value in prior.values.items()}
+    for values in (prior.values, swapped):
+        # Related tables rightly share their clean metals.
+        pairs = [cell for cell in table.values if cell in values and cell[0] != cell[1]]
+        if len(pairs) >= _SPARE_PAIRS:
+            y, x = (np.array([grid[cell] for cell in pairs]) for grid in (table.values, values))
+            metals = np.array(pairs)[:, :, None] == np.array(METALS)
+            offsets = np.ones((len(pairs), 1)), metals.reshape(len(pairs), -1).astype(float)
+            if np.mean(x == y) >= _MOST or any(_agree(y, x, each) for each in offsets):
+                return True
     return False
 
 
-def _on_all_metals(table: Table) -> Floats:
-    grid = np.full((len(METALS), len(METALS)), np.nan)
-    places = ([METALS.index(metal) for metal in side] for side in (table.hosts, table.guests))
-    grid[np.ix_(*places)] = np.array(table.rows, dtype=float)
-    return grid
+def _agree(y: Floats, x: Floats, offsets: Floats) -> bool:
+    count = int(np.ceil(_MOST * len(y)))
+    if not np.ptp(x) or count < np.linalg.matrix_rank(offsets) + 1 + _SPARE_PAIRS:
+        return False
+    slope, misfit = _fit_most(y, np.column_stack([x / x.std(), offsets]), count)
+    rounding = 0.6 * max(_last_digit(y), abs(slope) * _last_digit(x) / x.std())
+    # Coarsely rounded tables agree to rounding on offsets alone, so the prior has to do the work.
+    return misfit <= rounding and misfit < _fit_most(y, offsets, count)[1] / 4 - 1e-9 * y.std()
 
 
-def _forms(grid: Floats, our_clean: Floats) -> Iterator[Floats]:
-    """The grid either way round, and with clean-metal values added to or taken from each side."""
-    clean = np.where(np.isnan(grid.diagonal()), our_clean, grid.diagonal())
-    shifts = (np.zeros_like(clean), clean, -clean)
-    for oriented, by_host, by_guest in product((grid, grid.T), shifts, shifts):
-        yield oriented + by_host[:, None] + by_guest
-
-
-def _is_copy(ours: Floats, theirs: Floats) -> bool:
-    lines = [(1.0, 0.0)]
-    if len(ours) >= _CELLS_TO_SPOT_A_UNIT and np.ptp(theirs):
-        order = np.argsort(theirs)
-        low, high = order[: len(order) // 2], order[-(len(order) // 2) :]
-        rise, run = ours[high] - ours[low], theirs[high] - theirs[low]
-        slope = np.median(rise[run > 0] / run[run > 0]) if run.any() else 0.0
-        lines.append((slope, np.median(ours - slope * theirs)))
-    for slope, offset in lines:
-        rounding = max(_last_digit(ours), abs(slope) * _last_digit(theirs))
-        tolerance = min(0.55 * rounding, 0.06 * ours.std()) + 1e-9 * np.abs(ours).max()
-        matching = np.abs(ours - slope * theirs - offset) <= tolerance
-        if slope and matching.mean() >= _MATCHING_SHARE:
-            return True
-    return False
+def _fit_most(y: Floats, columns: Floats, count: int) -> tuple[float, float]:
+    """The first slope and the worst misfit, by least squares on the best `count` cells."""
+    kept = np.arange(len(y))
+    for _ in range(4):
+        slopes = np.linalg.lstsq(columns[kept], y[kept])[0]
+        misfits = np.abs(y - columns @ slopes)
+        kept = np.argsort(misfits)[:count]
+    return slopes[0], misfits[kept].max()
 
 
 def _last_digit(values: Floats) -> float:

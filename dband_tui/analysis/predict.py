@@ -2,19 +2,33 @@
 
 from array import array
 
-from dband_tui.analysis.results import Fit
-from dband_tui.analysis.training import Trained
-from dband_tui.analysis.uncertainty import SIGMAS_IN_INTERVAL, has_posterior, mean_and_sd
+import numpy as np
+
+from dband_tui.analysis.forecast import SIGMAS_IN_INTERVAL, Forecast
+from dband_tui.analysis.problem import Problem
+from dband_tui.analysis.results import Doubts, Fit
+from dband_tui.analysis.training import Trainer
 
 
-def predict(trained: Trained, *, refit_for_intervals: bool = True) -> Fit:
-    """The pair GP's intervals come with its fit. The paper's models need five more fits."""
-    model = trained.problem.model
-    # The coverage of a user's own regressor has not been measured, so it gets no interval.
-    if has_posterior(trained) or (refit_for_intervals and model.built_in):
-        mean, sd = mean_and_sd(trained)
-        half_widths = array("d", sd * SIGMAS_IN_INTERVAL)
-    else:
-        mean, half_widths = trained.predict(), None
+def predict_alone(problem: Problem, train: Trainer) -> Fit:
+    """Without the pair GP's fit, which the doubts need."""
+    trained = train(problem)
     setting = getattr(trained.estimator, "best_params_", {})
-    return Fit(trained.problem, array("d", mean), half_widths, setting)
+    return Fit(problem, array("d", trained.predict()), setting)
+
+
+def predict(problem: Problem, train: Trainer, *, intervals: bool = True) -> Fit:
+    forecast, cells = Forecast(problem, train), problem.known.cells
+    open_cells = forecast.gp.open
+    suspects = {cells[i]: float(forecast.mean[i]) for i in np.flatnonzero(forecast.suspect)}
+    half_widths, expected_error, withheld = np.full(len(cells), np.nan), None, 0
+    if intervals and open_cells.size:
+        given = open_cells[forecast.has_interval[open_cells]]
+        half_widths[given] = SIGMAS_IN_INTERVAL * forecast.sd[given]
+        withheld = len(open_cells) - len(given)
+        expected_error = forecast.expected_error(open_cells)
+    doubts = Doubts(
+        array("d", half_widths), suspects, expected_error, forecast.references, withheld
+    )
+    setting = getattr(forecast.chosen.estimator, "best_params_", {})
+    return Fit(problem, array("d", forecast.mean), setting, doubts)

@@ -1,10 +1,12 @@
 """All that a model may see of a workspace. Masked values are not in it, so they cannot leak."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from dband_tui.errors import InputError
-from dband_tui.models.registry import Model, find_model
+from dband_tui.models.registry import PAIR_GP, Model, find_model
+from dband_tui.tables.bundled import manifest_entry
 from dband_tui.tables.descriptors import descriptor_names
 from dband_tui.tables.metals import Cell, in_periodic_order
 from dband_tui.tables.table import Table
@@ -17,37 +19,71 @@ class Problem:
 
     known: Table
     """The training cells, in periodic order: a file's own order never changes a result."""
-    hidden_clean: frozenset[str]
-    """Metals whose diagonal cell is masked, and so must be hidden in a prior as well."""
     descriptors: tuple[str, ...] | None
     settings: Settings
+    is_test: bool = False
+    """Whether values are hidden from it, which a prior or the library could give away."""
+    hidden_clean: frozenset[str] = frozenset()
+    """Metals whose diagonal cell is masked, and so must be hidden in a prior as well."""
+    prior_is_own: bool = False
+    library_source: str = ""
+    """The source in the reference library that the table is known to be."""
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Problem":
-        table, settings = workspace.table, workspace.settings
-        hosts, guests = in_periodic_order(table.hosts), in_periodic_order(table.guests)
-        return cls(
-            Table.of(hosts, guests, workspace.known, name=table.name, bundled=table.bundled),
-            frozenset(host for host, guest in workspace.mask if host == guest),
+        return cls.of_table(workspace.table, workspace.settings, set(workspace.mask))
+
+    @classmethod
+    def of_table(cls, table: Table, settings: Settings, mask: Collection[Cell]) -> "Problem":
+        prior_is_own = False
+        if isinstance(settings.prior, Table):
+            from dband_tui.analysis.own_prior import is_own_prior  # needs numpy
+
+            prior_is_own = is_own_prior(table, settings.prior)
+        entry = manifest_entry(table)
+        problem = cls(
+            table.on_grid(in_periodic_order(table.hosts), in_periodic_order(table.guests)),
             descriptor_names(settings.descriptors, table) if settings.descriptors else None,
             settings,
+            prior_is_own=prior_is_own,
+            library_source=entry.library_source if entry else "",
         )
+        return problem.without(mask) if mask else problem
 
     @property
     def model(self) -> Model:
         return find_model(self.settings.model, self.settings.tune)
 
+    @property
+    def for_pair_gp(self) -> "Problem":
+        """Whatever the model, the pair GP says how sure one can be, and what to doubt."""
+        return self.with_model(PAIR_GP)
+
+    @property
+    def cell_count(self) -> int:
+        return len(self.known.distinct(self.known.values))
+
     def with_model(self, model: Any) -> "Problem":
         return replace(self, settings=replace(self.settings, model=model, tune=False))
 
-    def without(self, cells: set[Cell]) -> "Problem":
+    def without(self, cells: Collection[Cell]) -> "Problem":
         """The same problem with more cells masked."""
-        kept = {cell: value for cell, value in self.known.values.items() if cell not in cells}
-        clean = self.hidden_clean | {host for host, guest in cells if host == guest}
-        return replace(self, known=self.known.with_values(kept), hidden_clean=clean)
+        hidden = self.known.with_mirrors(cells)
+        kept = {cell: value for cell, value in self.known.values.items() if cell not in hidden}
+        clean = self.hidden_clean | {host for host, guest in hidden if host == guest}
+        return replace(self, known=self.known.with_values(kept), hidden_clean=clean, is_test=True)
 
-    def require_cells(self) -> None:
-        if (count := len(self.known.values)) < self.model.fewest_cells:
+    def check_prior(self) -> None:
+        if self.prior_is_own and self.is_test and isinstance(prior := self.settings.prior, Table):
+            raise InputError(
+                f"the prior {prior.name} is this same table, or a form derived from it: "
+                "it would give away the masked values"
+            )
+
+    def check(self) -> None:
+        """Refuse now what cannot be trained on."""
+        self.check_prior()
+        if (count := self.cell_count) < self.model.fewest_cells:
             raise InputError(
                 f"too few known cells to fit: {self.model.label} needs "
                 f"{self.model.fewest_cells}, and has {count}"

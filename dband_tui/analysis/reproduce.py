@@ -7,15 +7,15 @@ import numpy as np
 from dband_tui.analysis import paper
 from dband_tui.analysis.evaluate import evaluate, plan
 from dband_tui.analysis.importance import importance
-from dband_tui.analysis.parallel import Workers
 from dband_tui.analysis.problem import Problem
-from dband_tui.analysis.results import Record
+from dband_tui.analysis.results import Importance, Reproduced
 from dband_tui.analysis.training import train
-from dband_tui.models.progress import unreported
 from dband_tui.tables.bundled import bundled_table
 from dband_tui.tables.descriptors import ALL, descriptor_names
 from dband_tui.tables.masks import share_of
 from dband_tui.tables.workspace import Workspace
+from dband_tui.work.parallel import Workers
+from dband_tui.work.progress import unreported
 
 
 def workspace_for(experiment: paper.Experiment, tune: bool) -> Workspace:
@@ -24,7 +24,7 @@ def workspace_for(experiment: paper.Experiment, tune: bool) -> Workspace:
     )
 
 
-def paper_importance(table: str, tune: bool) -> list[Record]:
+def paper_importance(table: str, tune: bool) -> list[Importance]:
     with unreported():
         return importance(train(Problem.of(workspace_for(paper.Experiment(table, "gbr"), tune))))
 
@@ -35,18 +35,18 @@ def agrees(printed: str, ours: float) -> bool:
     return abs(ours - float(printed)) <= (2 * 10.0**-decimals if decimals else 0)
 
 
-def reproduce(tune: bool, repeats: int, seed: int, workers: Workers) -> list[Record]:
+def reproduce(tune: bool, repeats: int, seed: int, workers: Workers) -> list[Reproduced]:
     rows = [*_errors(tune, repeats, seed, workers), *_descriptors(tune), *_counts()]
     return [
-        {
-            "source": source,
-            "table": table,
-            "quantity": quantity,
-            "paper": float(printed) if "." in printed else int(printed),
-            "ours": ours if isinstance(ours, int) else float(ours),
-            "agrees": agrees(printed, float(ours)),
-            "gbr": "tuned" if tune else "untuned",
-        }
+        Reproduced(
+            source,
+            table,
+            quantity,
+            float(printed) if "." in printed else int(printed),
+            ours if isinstance(ours, int) else float(ours),
+            agrees(printed, float(ours)),
+            "tuned" if tune else "untuned",
+        )
         for source, table, quantity, printed, ours in sorted(rows, key=lambda row: row[0])
     ]
 
@@ -62,14 +62,15 @@ def _errors(tune: bool, repeats: int, seed: int, workers: Workers) -> Iterator[R
     results = dict(zip(trials, evaluate(list(trials.values()), workers), strict=True))
     for source, each, field, printed in paper.ERRORS:
         detail = "" if source == "Table 7" else f" {each.descriptors} {each.fraction:.0%}"
-        yield source, each.table, f"{each.model}{detail} {field}", printed, results[each][field]
+        ours = getattr(results[each], field)
+        yield source, each.table, f"{each.model}{detail} {field}", printed, ours
 
 
 def _descriptors(tune: bool) -> Iterator[Row]:
     for table in paper.TABLES:
-        ranked = {record["descriptor"]: record for record in paper_importance(table, tune)}
+        ranked = {row.descriptor: row for row in paper_importance(table, tune)}
         for name, printed in zip(ALL, paper.DESCRIPTOR_CORRELATIONS[table].split(), strict=True):
-            yield "Table 5", table, f"correlation {name}", printed, ranked[name]["correlation"]
+            yield "Table 5", table, f"correlation {name}", printed, ranked[name].correlation or 0.0
         for rank, name in enumerate(descriptor_names("top6", bundled_table(table)), 1):
             ours = list(ranked).index(name) + 1
             yield paper.IMPORTANCE_FIGURES[table], table, f"rank of {name}", str(rank), ours

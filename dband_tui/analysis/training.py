@@ -1,8 +1,8 @@
 """Fitting a model to a problem: the one place where values reach an estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -11,16 +11,11 @@ from sklearn import config_context
 from sklearn.base import clone
 from threadpoolctl import ThreadpoolController
 
-from dband_tui.analysis.own_prior import refuse_own_prior
+from dband_tui.analysis.priors import references_for
 from dband_tui.analysis.problem import Problem
-from dband_tui.errors import InputError
 from dband_tui.models.arrays import Floats, Indices
-from dband_tui.models.boosting import TunedBoosting
-from dband_tui.models.features import Features, Prior
-from dband_tui.models.progress import checkpoint
-from dband_tui.models.registry import MODELS, PAIR_GP
-from dband_tui.tables.metals import in_periodic_order
-from dband_tui.tables.table import Table
+from dband_tui.models.features import Features
+from dband_tui.work.progress import checkpoint
 
 
 @dataclass(frozen=True)
@@ -36,8 +31,16 @@ class Trained:
     """What the values were divided by for the estimator."""
 
     @property
+    def mirrors(self) -> Indices:
+        """For each cell, the one that is the same material. That is itself, unless by symmetry."""
+        cells, table = np.arange(len(self.values)), self.problem.known
+        return cells.reshape(len(table.hosts), -1).T.ravel() if table.symmetric else cells
+
+    @property
     def known(self) -> Indices:
-        return np.flatnonzero(~np.isnan(self.values))
+        """Each material once."""
+        cells = np.flatnonzero(~np.isnan(self.values))
+        return cells[cells <= self.mirrors[cells]]
 
     @property
     def open(self) -> Indices:
@@ -46,19 +49,26 @@ class Trained:
 
     def predict(self) -> Floats:
         with lean(self.problem.model.built_in):
-            return np.ravel(self.estimator.predict(self.X)) * self.unit
+            predicted = np.ravel(self.estimator.predict(self.X)) * self.unit
+        return (predicted + predicted[self.mirrors]) / 2
 
     def refit(self, cells: Indices) -> "Trained":
-        """The same model, fitted to just these known cells. GBR's long search is not repeated."""
-        searched = isinstance(self.estimator, TunedBoosting)
+        """The same model, fitted to just these known cells. A long search is not repeated."""
+        searched = self.problem.model.searches_long
         estimator = clone(self.estimator.best_estimator_ if searched else self.estimator)
-        return replace(self, estimator=estimator)._fitted(cells)
+        return Trained(self.problem, estimator, self.X, self.values, self.unit)._fitted(cells)
 
     def _fitted(self, cells: Indices) -> "Trained":
         checkpoint()
+        if not self.problem.model.has_posterior:  # such a model learns a symmetry from copies
+            cells = np.union1d(cells, self.mirrors[cells])
         with lean(self.problem.model.built_in):
             self.estimator.fit(self.X[cells], self.values[cells] / self.unit)
         return self
+
+
+Trainer = Callable[[Problem], Trained]
+"""`train`, or something that remembers its results."""
 
 
 @contextmanager
@@ -71,21 +81,26 @@ def lean(trusted: bool = True) -> Iterator[None]:
         yield
 
 
+def untrained(problem: Problem) -> tuple[Any, Floats]:
+    """The estimator, and its X for every cell."""
+    table = problem.known
+    with lean():
+        references = references_for(problem)
+    features = Features(table.hosts, table.guests, problem.descriptors, references, table.symmetric)
+    return problem.model.build(features)
+
+
 def train(problem: Problem) -> Trained:
-    problem.require_cells()
-    table, prior = problem.known, None
-    if problem.settings.prior is not None:
-        refuse_own_prior(problem)
-        prior = _prior_on_grid(
-            problem.settings.prior, problem.hidden_clean, table.hosts, table.guests
-        )
-    estimator, X = problem.model.build(
-        Features(table.hosts, table.guests, problem.descriptors, prior)
-    )
-    values = np.array(table.rows, dtype=float).ravel()
+    problem.check()
+    values = np.array(problem.known.rows, dtype=float).ravel()
     unit = _unit(values) if problem.model.built_in else 1.0
-    untrained = Trained(problem, estimator, X, values, unit)
-    return untrained._fitted(untrained.known)
+    fresh = Trained(problem, *untrained(problem), values, unit)
+    return fresh._fitted(fresh.known)
+
+
+def remembering(count: int) -> Trainer:
+    """`train` for several questions about the same few problems."""
+    return lru_cache(count)(train)
 
 
 def _unit(values: Floats) -> float:
@@ -96,28 +111,3 @@ def _unit(values: Floats) -> float:
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()  # finding the libraries takes longer than a small fit
-
-
-@lru_cache(maxsize=2)
-def _prior_on_grid(
-    prior: Table, hidden_clean: frozenset[str], hosts: tuple[str, ...], guests: tuple[str, ...]
-) -> Prior:
-    """The prior's values on this grid, with the pair GP's estimates in its gaps."""
-    usable = {(h, g): v for (h, g), v in prior.values.items() if h != g or h not in hidden_clean}
-    if len(usable) < MODELS[PAIR_GP].fewest_cells:
-        raise InputError(f"the prior {prior.name} has too few values to learn from")
-    both = Table.of(
-        in_periodic_order(prior.hosts + hosts), in_periodic_order(prior.guests + guests), usable
-    )
-    wanted = [i for i, (h, g) in enumerate(both.cells) if h in hosts and g in guests]
-    values = np.array(both.rows, dtype=float).ravel()
-    values /= _unit(values)
-    mean, covariance = values[wanted], np.zeros((len(wanted), len(wanted)))
-    if (gaps := np.isnan(mean)).any():
-        estimator, X = MODELS[PAIR_GP].build(Features(both.hosts, both.guests))
-        with lean():
-            estimator.fit(X[~np.isnan(values)], values[~np.isnan(values)])
-            mean[gaps], covariance[np.ix_(gaps, gaps)] = estimator.predict(
-                X[wanted][gaps], return_cov=True
-            )
-    return Prior(mean, covariance)

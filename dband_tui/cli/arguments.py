@@ -1,26 +1,118 @@
-"""The options of the app and of each command. Nothing heavy is imported, so --help is instant."""
+"""The commands, and the options that each takes."""
 
 import argparse
 import re
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from dband_tui import __version__
+from dband_tui.cli import options as each
+from dband_tui.cli.options import Option, count_option, output_options
 from dband_tui.errors import InputError
-from dband_tui.export.report import CONTENTS
-from dband_tui.models.registry import MODELS
-from dband_tui.tables.bundled import BUNDLED, DEFAULT_TABLE
-from dband_tui.tables.numbers import parse_number
+from dband_tui.export.write import CONTENTS
+from dband_tui.tables.goal import BATCH
+
+Options = tuple[Option, ...]
+
+
+@dataclass(frozen=True)
+class Command:
+    summary: str
+    own: Options
+    table: Options = ()
+    """The options of its table, if it takes one."""
+    goal: Options = ()
+
+
+_CELLS = (*each.READING, *each.INTEREST, *each.MASKS)
+_FOLDER = Option("folder", "DIR", "the folder of runs")
 
 COMMANDS = {
-    "predict": "predict the masked and the unknown cells",
-    "evaluate": "cross-validate a model",
-    "importance": "rank the descriptors",
-    "reproduce": "recompute every number in the paper",
-    "suggest": "say which cells to compute next",
-    "screen": "rank the cells by their chance of hitting a target",
-    "check": "list the known cells that the rest contradict",
+    "new": Command(
+        "start an empty workspace",
+        (
+            Option("file", "FILE", "the workspace to write, such as campaign.json"),
+            *(replace(option, more=option.more | {"required": True}) for option in each.INTEREST),
+            each.KIND,
+            Option("--symmetric", None, "A:B is B:A"),
+            each.TITLE,
+            each.LABEL,
+        ),
+    ),
+    "suggest": Command(
+        "say which cells to compute next", (count_option(str(BATCH)),), _CELLS, each.GOAL
+    ),
+    "prepare": Command(
+        "write a DFT run's folder for each of those cells",
+        (_FOLDER, count_option(str(BATCH)), *each.SLAB),
+        _CELLS,
+        each.GOAL,
+    ),
+    "collect": Command(
+        "read the runs under a folder",
+        (
+            _FOLDER,
+            Option("--into", "WORKSPACE", "merge them into this, or make it"),
+            each.KIND,
+            each.WINDOW,
+            Option("--value", "NAME", "the workspace's quantity that takes the centers"),
+        ),
+    ),
+    "check": Command(
+        "list the known cells that the rest contradict",
+        (count_option("those that are contradicted"),),
+        _CELLS,
+    ),
+    "screen": Command(
+        "rank the cells by their chance of meeting a goal",
+        (count_option("all"),),
+        _CELLS,
+        each.GOAL,
+    ),
+    "predict": Command(
+        "predict the masked and the unknown cells",
+        (
+            Option(
+                "--content",
+                "|".join(CONTENTS["predict"][:4]),
+                "what to write",
+                {"choices": CONTENTS["predict"]},
+            ),
+            Option("--against", "NAME", "plot the quantity against this one, or a bundled table"),
+            Option(
+                "--no-intervals",
+                None,
+                "leave them out",
+                {"dest": "intervals", "action": "store_false"},
+            ),
+        ),
+        _CELLS,
+    ),
+    "dos": Command(
+        "give the d band of each metal atom of a run",
+        (
+            Option("run", "RUN", "a run's folder"),
+            Option("--atoms", "LIST", "these atoms, counted from 1, as in 1,5"),
+            each.WINDOW,
+            each.TITLE,
+        ),
+    ),
+    "evaluate": Command(
+        "cross-validate a model, several with commas, or all",
+        (*each.SHARES, *each.SPLITS),
+        each.READING,
+    ),
+    "importance": Command("rank the descriptors", (), _CELLS),
+    "reproduce": Command(
+        "recompute every number in the paper",
+        (
+            Option("--out", "DIR", "also write Table 4 and Figs. 1 to 8 here"),
+            each.TUNE,
+            each.SEED,
+            *each.SPLITS,
+        ),
+    ),
 }
-_TABLE_HELP = f"a table file, a saved workspace, or one of {', '.join(BUNDLED)}"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,6 +128,16 @@ class _Parser(argparse.ArgumentParser):
         )
         self._negative_number_matcher = re.compile(r"-[.,]?\d")  # so that -2,1 is no option
 
+    def add_groups(self, own: Options, **groups: Options) -> None:
+        for option in own:
+            option.add_to(self)
+        positionals = (option.metavar for option in own if not option.name.startswith("-"))
+        self.usage = " ".join([self.prog, *map(str, positionals), "[options]"])
+        for title, options in groups.items():
+            group = self.add_argument_group(title)
+            for option in options:
+                option.add_to(group)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
@@ -48,93 +150,33 @@ def parse_arguments(arguments: list[str]) -> tuple[str | None, dict[str, Any]]:
 
 
 def _app_parser() -> _Parser:
-    commands = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
+    commands = "".join(f"  {name:<12}{command.summary}\n" for name, command in COMMANDS.items())
     parser = _Parser(
         "dband-tui",
         "Predict the missing d-band centers of a host/guest grid.\nWith no command, opens the app.",
         f"commands, each with its own --help:\n{commands}",
     )
-    add = parser.add_argument
-    add("table", nargs="?", metavar="TABLE", help=f"{_TABLE_HELP} (default: {DEFAULT_TABLE})")
-    add("--resume", action="store_true", help="open the newest autosaved work")
-    add("--version", action="version", version=f"dband-tui {__version__}")
-    _add_inputs(parser, "gbr", masks=True)
+    own = (
+        replace(each.TABLE, more={"nargs": "?"}),
+        Option("--resume", None, "open the newest autosaved work"),
+    )
+    parser.add_groups(
+        own, table=(*_CELLS, each.TITLE, each.LABEL), model=each.MODEL, goal=each.GOAL
+    )
+    parser.add_argument("--version", action="version", version=f"dband-tui {__version__}")
+    parser.usage = "dband-tui [TABLE] [options]\n       dband-tui COMMAND ..."
     return parser
 
 
 def _command_parser(name: str) -> _Parser:
-    parser = _Parser(f"dband-tui {name}", f"{COMMANDS[name].capitalize()}.")
-    add = parser.add_argument
-    if name == "reproduce":
-        add("--out", metavar="DIR", help="also write Table 4 and Figs. 1 to 8 here")
-        _add_tune_and_seed(parser)
-    else:
-        add("table", metavar="TABLE", help=_TABLE_HELP)
-    if name == "predict":
-        add("--no-intervals", dest="intervals", action="store_false", help="skip their five refits")
-    if name == "evaluate":
-        add("--test-fraction", type=_share, action="extend", nargs="+", metavar="F",
-            help="the share held out (default: 0.25 0.5 0.75)")  # fmt: skip
-        add("--split", choices=("random", "host", "guest"), help="or hold out each metal in turn")
-    if name in ("evaluate", "reproduce"):
-        add("--repeats", type=int, metavar="N", help="the number of splits (default: 100)")
-        add("--scheduler", metavar="ADDRESS", help="run the splits on this Dask cluster")
-    if name in ("suggest", "screen"):
-        add(
-            "--target",
-            type=_number,
-            required=name == "screen",
-            metavar="EV",
-            help="the value wanted",
+    command = COMMANDS[name]
+    parser = _Parser(f"dband-tui {name}", f"{command.summary[0].upper()}{command.summary[1:]}.")
+    output = output_options(figures=name in CONTENTS)
+    if command.table:
+        own, output = (each.TABLE, *command.own), (*output, each.TITLE, each.LABEL)
+        parser.add_groups(
+            own, goal=command.goal, table=command.table, model=each.MODEL, output=output
         )
-        add("--tolerance", type=_number, metavar="EV", help="how near counts (d-band default: 0.1)")
-    counts = {"suggest": "5", "screen": "all", "check": "those that are contradicted"}
-    if name in counts:
-        add("-n", type=int, metavar="N", help=f"how many cells to list (default: {counts[name]})")
-    add("--jobs", type=int, metavar="N", help="use at most N cores (default: the job's own)")
-    if name != "reproduce":
-        _add_inputs(parser, "pair-gp" if name in counts else "gbr", masks=name != "evaluate")
-    _add_output(parser, name)
+    else:
+        parser.add_groups(command.own, output=output)
     return parser
-
-
-def _add_inputs(parser: _Parser, default_model: str, *, masks: bool) -> None:
-    add = parser.add_argument_group("table").add_argument
-    add("--structure", metavar="NAME", help="which structure or sheet of the file")
-    add("--swap", action="store_true", help="read the hosts as guests, and the guests as hosts")
-    if masks:
-        add("--mask", action="append", metavar="PAIRS", help="hide cells, as in 'Fe:Co,Pt:*,*:Au'")
-        add("--mask-fraction", type=_share, metavar="F", help="hide this share of the cells")
-    group = parser.add_argument_group("model")
-    add, several = group.add_argument, "" if masks else "; several with commas, or all"
-    add("--model", metavar="NAME", help=f"{', '.join(MODELS)}{several} (default: {default_model})")
-    add("--descriptors", metavar="LIST", help="all, top6, top4, or a list such as host_G,guest_R")
-    add("--prior", metavar="TABLE", help="learn from a related table too (default model: pair-gp)")
-    add("--prior-structure", metavar="NAME", help="which structure or sheet of the prior")
-    _add_tune_and_seed(group)
-
-
-def _add_tune_and_seed(group: argparse._ActionsContainer) -> None:
-    group.add_argument("--tune", action="store_true", help="run the paper's grid search for GBR")
-    group.add_argument("--seed", type=int, metavar="N", help="for masks and splits (default: 0)")
-
-
-def _add_output(parser: _Parser, name: str) -> None:
-    add = parser.add_argument_group("output").add_argument
-    add("--format", choices=("table", "csv", "json"), help="of the standard output")
-    figures = ", .png, .svg, .pdf" if name == "predict" else ""
-    add("--output", metavar="FILE", help=f"write to .csv, .json, .xlsx, .tex, .md, .txt{figures}")
-    if name == "predict":
-        add("--content", choices=CONTENTS, help="what to write")
-    add("--force", action="store_true", help="replace files that exist")
-
-
-def _number(text: str) -> float:
-    try:
-        return parse_number(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from error
-
-
-def _share(text: str) -> float:
-    return _number(text[:-1]) / 100 if text.endswith("%") else _number(text)

@@ -3,10 +3,15 @@
 import gc
 import os
 import sys
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 
-from dband_tui.cli.arguments import parse_arguments
+from dband_tui.cli.arguments import COMMANDS, parse_arguments
+from dband_tui.cli.progress import Progress
 from dband_tui.errors import InputError
+from dband_tui.tables.files import is_folder
+from dband_tui.work.progress import watched_by
 
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -16,7 +21,12 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
     gc.set_threshold(50_000)  # at 700, a tenth of scikit-learn's import goes to collecting
     try:
-        command, options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
+        arguments = sys.argv[1:] if arguments is None else arguments
+        if arguments and arguments[0] in COMMANDS and is_folder(Path(name := arguments[0])):
+            print(
+                f"dband-tui: {name} is a command: for the folder, write ./{name}", file=sys.stderr
+            )
+        command, options = parse_arguments(arguments)
         if command is None:
             _open_app(options)
         else:
@@ -31,7 +41,7 @@ def main(arguments: list[str] | None = None) -> int:
     except BrokenPipeError:  # as after `| head`; Python would complain again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except OSError as error:  # such as a full disk under stdout
+    except OSError as error:  # such as a full disk under stdout, or workers that were lost
         print(f"dband-tui: {error}", file=sys.stderr)
         return 1
     return 0
@@ -40,9 +50,18 @@ def main(arguments: list[str] | None = None) -> int:
 def _open_app(options: dict[str, Any]) -> None:
     from dband_tui.tui.opening import opening
 
-    start = opening(options)
+    with closing(Progress("reading")) as progress, watched_by(progress):
+        start = opening(options)
+    if options.get("table") == "-":
+        _take_keys_from_the_terminal()
     if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise InputError("the app needs a terminal: in a batch job, use `dband-tui predict TABLE`")
     from dband_tui.tui.terminal import run_app
 
     run_app(start)
+
+
+def _take_keys_from_the_terminal() -> None:
+    """Standard input has brought the table."""
+    with suppress(OSError), Path("/dev/tty").open("rb") as terminal:
+        os.dup2(terminal.fileno(), sys.stdin.fileno())

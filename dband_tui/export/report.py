@@ -1,74 +1,95 @@
-"""A command's result, and the ways to lay it out."""
+"""A command's result, ready to be laid out in any format."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from __future__ import annotations
 
-from dband_tui.analysis.results import Fit, Record, cell_records
-from dband_tui.tables.numbers import Scale
-from dband_tui.tables.workspace import Workspace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from enum import Enum
+from typing import TYPE_CHECKING, Any
 
-CONTENTS = ("records", "grid", "heatmap", "parity")
-_IN_TABLE_UNITS = ("value", "predicted", "error", "low", "high", "train_rmse", "test_rmse")
+from dband_tui.analysis.results import IN_UNIT
+from dband_tui.tables.scale import Scale
 
-
-@dataclass(frozen=True)
-class Prediction:
-    """A value in a grid that came from a model. Every format has to show it as such."""
-
-    value: float
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
-class Report:
-    records: list[Record]
-    fields: tuple[str, ...]
-    title: str
-    scale: Scale
-    summary: str = ""
-    """A line for the user that is not part of the result."""
-    fitted: tuple[Workspace, Fit] | None = None
-    """What grids and figures are drawn from."""
+class Column:
+    name: str
+    scale: Scale | None = None
+    """For numbers in the unit of a table's quantity."""
+    heading: str | None = None
+    """Where room is short. Empty if the column is left out there."""
 
-    @classmethod
-    def of(cls, records: list[Record], workspace: Workspace, **more: Any) -> "Report":
-        table = workspace.table
-        more.setdefault("fields", tuple(records[0]) if records else ())
-        scale = Scale.of(table.values.values())
-        return cls(records, title=table.title or table.name, scale=scale, **more)
-
-    @classmethod
-    def of_fit(cls, workspace: Workspace, fit: Fit) -> "Report":
-        report = cls.of(cell_records(workspace, fit), workspace, fitted=(workspace, fit))
-        return replace(report, summary=fit_summary(workspace, fit, report.scale))
-
-    def record_rows(self) -> list[list[Any]]:
-        return [list(self.fields), *([record[f] for f in self.fields] for record in self.records)]
-
-    def grid_rows(self) -> list[list[Any]]:
-        rows: dict[str, dict[str, Any]] = {}
-        for record in self.records:
-            predicted = record["predicted"]
-            shown = record["value"] if predicted is None else Prediction(predicted)
-            rows.setdefault(record["host"], {})[record["guest"]] = shown
-        guests = next(iter(rows.values()))
-        return [["host", *guests], *([host, *row.values()] for host, row in rows.items())]
-
-    def show(self, field: str, value: Any) -> str:
+    def show(self, value: Any) -> str:
         """A value rounded for reading."""
         if isinstance(value, bool):
             return "yes" if value else "no"
         if not isinstance(value, float):
             return "" if value is None else str(value)
-        if field.startswith(_IN_TABLE_UNITS):
-            return self.scale.show(value, extra=1)
-        return f"{value:z.3f}"
+        return self.scale.show(value, extra=1) if self.scale else f"{value:z.3f}"
 
 
-def fit_summary(workspace: Workspace, fit: Fit, scale: Scale) -> str:
-    text = (
-        f"{fit.problem.model.label} on {len(workspace.known)} cells, {len(workspace.mask)} masked"
+class Mark(Enum):
+    """What sets a value in a grid apart from plain DFT. Every format has to show it."""
+
+    NONE = ""
+    PREDICTED = "predicted"
+    EDITED = "edited"
+    SUSPECT = "suspect"
+
+
+@dataclass(frozen=True)
+class FilledGrid:
+    hosts: tuple[str, ...]
+    guests: tuple[str, ...]
+    rows: list[list[tuple[float, Mark]]]
+    scale: Scale
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Those that it has, and the one for predictions in any case."""
+        present = {mark for row in self.rows for _, mark in row} | {Mark.PREDICTED}
+        return [mark for mark in Mark if mark in present and mark != Mark.NONE]
+
+
+@dataclass(frozen=True)
+class Report:
+    columns: tuple[Column, ...]
+    rows: list[tuple[Any, ...]]
+    title: str
+    provenance: dict[str, str]
+    quantity: str = ""
+    """The label and the unit of its values."""
+    summary: str = ""
+    """A line for the user that is not part of the result."""
+    warnings: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    """The files that it comes from, which it may not replace."""
+    grid: FilledGrid | None = None
+    figures: Mapping[str, Callable[[], Figure]] = field(default_factory=dict)
+
+    @property
+    def fields(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+def tabulate(
+    kind: type, rows: Iterable[Any], scale: Scale | None = None
+) -> tuple[tuple[Column, ...], list[tuple[Any, ...]]]:
+    """The columns that a row class declares, and the rows as plain values."""
+    own = [each for each in fields(kind) if each.metadata.get("is_field", True)]
+    columns = tuple(
+        Column(
+            each.name,
+            scale if IN_UNIT in getattr(each.type, "__metadata__", ()) else None,
+            each.metadata.get("heading"),
+        )
+        for each in own
     )
-    if errors := fit.errors(workspace):
-        rmse, mae = scale.show(errors.rmse, extra=1), scale.show(errors.mae, extra=1)
-        text += f"  RMSE {rmse}  MAE {mae}  max {scale.show(errors.largest)}"
-    return text
+    return columns, [tuple(plain(getattr(row, each.name)) for each in own) for row in rows]
+
+
+def plain(value: Any) -> Any:
+    return value.value if isinstance(value, Enum) else value

@@ -1,49 +1,68 @@
 """Writing a report to a file, in the format that the file's name asks for."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dband_tui.errors import InputError, quoted
-from dband_tui.export import tabular
-from dband_tui.export.report import CONTENTS, Report
+from dband_tui.export import exact, readable
+from dband_tui.export.report import Report
 from dband_tui.tables.files import check_writable, write_bytes
 
 _TEXT = {
-    ".csv": tabular.as_csv,
-    ".json": tabular.as_json,
-    ".tex": tabular.as_latex,
-    ".md": tabular.as_markdown,
-    ".txt": tabular.as_text,
+    ".csv": exact.as_csv,
+    ".json": exact.as_json,
+    ".tex": readable.as_latex,
+    ".md": readable.as_markdown,
+    ".txt": readable.as_text_file,
 }
 TABLE_SUFFIXES = (".csv", ".json", ".xlsx", ".tex", ".md", ".txt")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
-FIGURES = ("heatmap", "parity")
+TABLES = ("records", "grid")
+"""The contents that are not figures."""
+
+CONTENTS = {
+    "predict": ("records", "grid", "heatmap", "parity", "against"),
+    **dict.fromkeys(("evaluate", "importance", "suggest", "screen", "dos"), ("records", "plot")),
+}
+"""For each command that has more than records."""
 
 
-def plan_export(path: Path, content: str | None, *, has_fit: bool, overwrite: bool) -> str:
+def plan_export(
+    path: Path,
+    content: str | None,
+    choices: Sequence[str],
+    *,
+    overwrite: bool,
+    inputs: Iterable[str],
+) -> str:
     """What the file will hold. This refuses whatever it can before any work is done."""
-    suffix = path.suffix.lower()
-    if content is None and has_fit:
-        for_reading = suffix in (".tex", ".md")
-        content = "heatmap" if suffix in FIGURE_SUFFIXES else "grid" if for_reading else "records"
-    content = content or "records"
-    if content not in (choices := CONTENTS if has_fit else CONTENTS[:1]):
+    suffix, figures = path.suffix.lower(), [each for each in choices if each not in TABLES]
+    if content is None and suffix in FIGURE_SUFFIXES and figures:
+        content = figures[0]
+    elif content is None:
+        content = "grid" if suffix in (".tex", ".md") and "grid" in choices else "records"
+    if content not in choices:
         raise InputError(f"unknown content {quoted(content)}: choose from {', '.join(choices)}")
-    if suffix not in (suffixes := FIGURE_SUFFIXES if content in FIGURES else TABLE_SUFFIXES):
+    if suffix not in (suffixes := suffixes_for(content)):
         raise InputError(f"cannot write the {content} to {path}: end it in {', '.join(suffixes)}")
-    check_writable(path, overwrite=overwrite)
+    check_writable(path, overwrite=overwrite, inputs=inputs)
     return content
 
 
-def export(report: Report, path: Path, content: str | None, *, overwrite: bool) -> None:
-    content = plan_export(path, content, has_fit=report.fitted is not None, overwrite=overwrite)
-    suffix = path.suffix.lower()
-    if content in FIGURES and (fitted := report.fitted):
-        from dband_tui.export import figures  # matplotlib is slow to import
+def suffixes_for(content: str) -> tuple[str, ...]:
+    return TABLE_SUFFIXES if content in TABLES else FIGURE_SUFFIXES
 
-        draw = figures.heatmap if content == "heatmap" else figures.parity
-        data = figures.render(lambda: draw(report, *fitted), suffix[1:])
+
+def export(report: Report, path: Path, content: str | None, *, overwrite: bool) -> None:
+    choices = ["records", *(["grid"] if report.grid else []), *report.figures]
+    content = plan_export(path, content, choices, overwrite=overwrite, inputs=report.inputs)
+    suffix = path.suffix.lower()
+    if content in report.figures:
+        from dband_tui.export.figures.canvas import render
+
+        data = render(report.figures[content], suffix[1:], report.provenance)
     elif suffix == ".xlsx":
-        data = tabular.as_workbook(report, content == "grid")
+        data = exact.as_workbook(report, content == "grid")
     else:
         data = _TEXT[suffix](report, content == "grid").encode()
     write_bytes(path, data, overwrite=overwrite)

@@ -1,19 +1,25 @@
 """Gradient boosting: the default setting, and the paper's grid search."""
 
+from functools import partial
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
+from sklearn import config_context
 from sklearn.ensemble import GradientBoostingRegressor
 
 from dband_tui.models.arrays import Floats
-from dband_tui.models.progress import checkpoint
 from dband_tui.models.search import Fold, SearchedRegressor
+from dband_tui.work.parallel import lent_workers
+from dband_tui.work.progress import checkpoint, unreported
 
 # The paper's Table 6.
 LEARNING_RATES = (1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5)
 DEPTHS = (4, 6, 8, 10)
 TREE_COUNTS = (100, 250, 500)
+
+Run = tuple[float, int]
+"""A learning rate and a depth."""
 
 
 class Boosting(GradientBoostingRegressor):
@@ -45,33 +51,39 @@ class TunedBoosting(SearchedRegressor):
     """Chooses what GridSearchCV would, without the fits that cannot change the choice."""
 
     def choose(self, folds: list[Fold]) -> dict[str, Any]:
-        best, best_error = {}, np.inf
-        # The likeliest winners go first: the better the leader, the sooner the rest drop out.
-        runs = list(product(sorted(LEARNING_RATES, key=lambda rate: rate != 0.1), DEPTHS))
-        for done, (rate, depth) in enumerate(runs):
-            checkpoint(done / len(runs))
-            # Each fold's bound is replaced by its true error, until the sum can no longer win.
-            errors = np.array([_least_errors(fold, rate) for fold in folds])
-            for index, fold in enumerate(folds):
-                hopeful = np.flatnonzero(errors.sum(axis=0) < best_error)
-                if not hopeful.size:
-                    break
-                counts = TREE_COUNTS[: hopeful[-1] + 1]
-                errors[index, : len(counts)] = self._errors(fold, rate, depth, counts)
-            totals = errors.sum(axis=0)
-            if totals.min() < best_error:
-                best_error, trees = totals.min(), TREE_COUNTS[totals.argmin()]
-                best = {"learning_rate": rate, "max_depth": depth, "n_estimators": trees}
-        return best
+        # The likeliest winner goes first: the better the leader, the sooner the rest drop out.
+        leader, *rest = product(sorted(LEARNING_RATES, key=lambda rate: rate != 0.1), DEPTHS)
+        workers = lent_workers()
+        with unreported():
+            first = np.sum(workers.map(partial(_errors, leader, TREE_COUNTS), folds), axis=0)
+        totals = np.array([first, *workers.map(partial(_totals, folds, first.min()), rest)])
+        run, trees = np.unravel_index(totals.argmin(), totals.shape)
+        rate, depth = [leader, *rest][run]
+        return {"learning_rate": rate, "max_depth": depth, "n_estimators": TREE_COUNTS[trees]}
 
     def build(self, **setting: Any) -> Boosting:
         return Boosting(random_state=0, **setting)
 
-    def _errors(self, fold: Fold, rate: float, depth: int, counts: tuple[int, ...]) -> list[float]:
-        """One fit serves every tree count, because the fewer trees are the first of the more."""
-        model = self.build(learning_rate=rate, max_depth=depth, n_estimators=counts[-1])
+
+def _totals(folds: list[Fold], to_beat: float, run: Run) -> Floats:
+    """For each tree count, the sum of the folds' errors, or a bound that shows it cannot win."""
+    errors = np.array([_least_errors(fold, run[0]) for fold in folds])
+    for index, fold in enumerate(folds):
+        hopeful = np.flatnonzero(errors.sum(axis=0) < to_beat)
+        if not hopeful.size:
+            break
+        counts = TREE_COUNTS[: hopeful[-1] + 1]
+        errors[index, : len(counts)] = _errors(run, counts, fold)
+    return errors.sum(axis=0)
+
+
+def _errors(run: Run, counts: tuple[int, ...], fold: Fold) -> list[float]:
+    """One fit serves every tree count, because the fewer trees are the first of the more."""
+    rate, depth = run
+    model = Boosting(learning_rate=rate, max_depth=depth, n_estimators=counts[-1], random_state=0)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
         stages = list(model.fit(fold.X, fold.y).staged_predict(fold.X_held))
-        return [fold.error(stages[min(count, len(stages)) - 1]) for count in counts]
+    return [fold.error(stages[min(count, len(stages)) - 1]) for count in counts]
 
 
 def _least_errors(fold: Fold, rate: float) -> list[float]:

@@ -8,8 +8,8 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from dband_tui.models.progress import checkpoint
 from dband_tui.models.search import Fold, SearchedRegressor
+from dband_tui.work.progress import checkpoint
 
 THETAS = (1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5)  # the paper's Table 6
 

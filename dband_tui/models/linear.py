@@ -14,9 +14,6 @@ from sklearn.preprocessing import StandardScaler
 from dband_tui.models.arrays import Floats
 from dband_tui.models.search import Fold, SearchedRegressor
 
-# A perfect fit needs no further component, which is no cause for alarm.
-warnings.filterwarnings("ignore", "y residual is constant", module="sklearn.cross_decomposition")
-
 
 def least_squares() -> Pipeline:
     return make_pipeline(StandardScaler(), LinearRegression())
@@ -32,7 +29,13 @@ class SoundPLS(RegressorMixin, BaseEstimator):
         self.mean_, self.sd_, self.model_ = y.mean(), y.std(ddof=1), None
         # Components past the rank are rounding noise, and one that is blind to y is 0 / 0.
         for count in range(min(self.n_components, _rank(X)), 0, -1):
-            with suppress(FloatingPointError), np.errstate(divide="raise", invalid="raise"):
+            with (
+                suppress(FloatingPointError),
+                np.errstate(divide="raise", invalid="raise"),
+                warnings.catch_warnings(),
+            ):
+                # A perfect fit needs no further component, which is no cause for alarm.
+                warnings.filterwarnings("ignore", "y residual is constant")
                 self.model_ = PLSRegression(count).fit(X, y)
                 break
         return self

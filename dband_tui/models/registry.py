@@ -28,7 +28,12 @@ class Model:
     build: Callable[[Features], tuple[Any, Floats]]
     """Makes an unfitted estimator, and its X with a row for each cell of the grid."""
     fewest_cells: int = 2
+    has_posterior: bool = False
+    """Whether it knows its own doubt, and takes the reference library."""
+    ranks_descriptors: bool = False
+    searches_long: bool = False
     built_in: bool = True
+    """If so it is safe to fork, and its input needs no checks."""
 
 
 def _on_descriptors(factory: str) -> Callable[[Features], tuple[Any, Floats]]:
@@ -37,9 +42,12 @@ def _on_descriptors(factory: str) -> Callable[[Features], tuple[Any, Floats]]:
 
 def _on_grid(features: Features) -> tuple[Any, Floats]:
     from dband_tui.models.pair_gp.estimator import PairGP
+    from dband_tui.models.pair_gp.hyperprior import tuned_constants
 
     hosts, guests = features.of_metals("host"), features.of_metals("guest")
-    return PairGP(hosts, guests, features.prior), features.positions()
+    constants = tuned_constants().for_other_descriptors() if features.descriptors else None
+    estimator = PairGP(hosts, guests, features.references, features.symmetric, constants)
+    return estimator, features.positions()
 
 
 MODELS = {
@@ -50,6 +58,7 @@ MODELS = {
             "GBR",
             "gradient boosting, the paper's choice",
             _on_descriptors("boosting:default_boosting"),
+            ranks_descriptors=True,
         ),
         Model("ols", "OLS", "ordinary least squares", _on_descriptors("linear:least_squares")),
         Model(
@@ -66,7 +75,13 @@ MODELS = {
             _on_descriptors("gpr:TunedGPR"),
             _CELLS_TO_SEARCH,
         ),
-        Model(PAIR_GP, "pair-gp", "Gaussian process on the grid: the lowest error", _on_grid),
+        Model(
+            PAIR_GP,
+            "pair-gp",
+            "Gaussian process on the grid: the lowest error",
+            _on_grid,
+            has_posterior=True,
+        ),
     )
 }
 _TUNED_GBR = Model(
@@ -75,6 +90,8 @@ _TUNED_GBR = Model(
     "gradient boosting after the paper's grid search",
     _on_descriptors("boosting:TunedBoosting"),
     _CELLS_TO_SEARCH,
+    ranks_descriptors=True,
+    searches_long=True,
 )
 
 
@@ -95,4 +112,11 @@ def _own_model(regressor: Any) -> Model:
     if isinstance(regressor, type) or not all(hasattr(regressor, name) for name in methods):
         raise InputError(f"model {quoted(regressor)} is neither a name nor a regressor instance")
     name = type(regressor).__name__
-    return Model(name, name, "", lambda f: (clone(regressor), f.matrix()), built_in=False)
+    return Model(
+        name,
+        name,
+        "",
+        lambda features: (clone(regressor), features.matrix()),
+        ranks_descriptors=hasattr(type(regressor), "feature_importances_"),
+        built_in=False,
+    )

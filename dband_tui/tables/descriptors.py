@@ -1,5 +1,7 @@
 """The nine properties that describe a metal, and the named sets of them."""
 
+from functools import cache
+
 from dband_tui.errors import InputError, quoted
 from dband_tui.tables.bundled import read_data
 from dband_tui.tables.table import Table
@@ -26,15 +28,15 @@ def paper_properties() -> dict[str, dict[str, float]]:
     return read_data("table3-descriptors.csv")
 
 
-def properties_for(metals: tuple[str, ...]) -> dict[str, dict[str, float]]:
-    """The paper's Table 3 if it covers these metals. The two sources disagree, so never mix."""
-    paper = paper_properties()
-    return paper if paper.keys() >= set(metals) else read_data("descriptors-mendeleev.csv")
+@cache
+def properties() -> dict[str, dict[str, float]]:
+    """For all 36 metals, with the values of the paper's Table 3 for its 11."""
+    return read_data("descriptors-mendeleev.csv") | paper_properties()
 
 
 def descriptor_names(choice: str, table: Table) -> tuple[str, ...]:
     """The descriptors meant by `all`, `top6`, `top4` or a list."""
-    ranking = _OVERLAYER if table.is_bundled_overlayer else _IMPURITY
+    ranking = _OVERLAYER if table.bundled and table.structure == "overlayer" else _IMPURITY
     named = {"all": ALL, "top6": ranking, "top4": ranking[:4]}
     named.update({name.lower(): (name,) for name in ALL})
     chosen: list[str] = []

@@ -3,10 +3,13 @@
 import math
 import random
 from collections.abc import Iterable
+from itertools import product
 
 from dband_tui.errors import InputError, quoted
-from dband_tui.tables.metals import Cell, parse_metal
+from dband_tui.tables.metals import Cell, Side, parse_metal
 from dband_tui.tables.table import Table
+
+Pairs = str | Iterable[str | Cell]
 
 
 def share_of(count: int, fraction: float) -> int:
@@ -23,23 +26,22 @@ def random_cells(cells: Iterable[Cell], fraction: float, seed: int | str) -> lis
     return shuffled[: share_of(len(shuffled), fraction)]
 
 
-def parse_mask(pairs: str | Iterable[str | Cell], table: Table) -> set[Cell]:
+def parse_cells(pairs: Pairs, table: Table, *, new_metals: bool = False) -> list[Cell]:
     """The cells named by `Fe:Co,Pt:*,*:Au`, or by a list of such pairs or of tuples."""
+
+    def matching(text: str, side: Side) -> tuple[str, ...]:
+        if text.strip() == "*":
+            return table.metals(side)
+        if (metal := parse_metal(text)) not in table.metals(side) and not new_metals:
+            raise InputError(f"{metal} is not a {side} in this table")
+        return (metal,)
+
     if not isinstance(pairs, str):
         pairs = ",".join(pair if isinstance(pair, str) else ":".join(pair) for pair in pairs)
-    cells: set[Cell] = set()
+    cells: list[Cell] = []
     for pair in filter(str.strip, pairs.split(",")):
         if pair.count(":") != 1:
-            raise InputError(f"mask: {quoted(pair)} is not host:guest, as in Fe:Co or Pt:*")
+            raise InputError(f"{quoted(pair)} is not host:guest, as in Fe:Co or Pt:*")
         host, guest = pair.split(":")
-        hosts = _matching(host, table.hosts, "host")
-        cells.update((h, g) for g in _matching(guest, table.guests, "guest") for h in hosts)
-    return cells
-
-
-def _matching(text: str, metals: tuple[str, ...], side: str) -> tuple[str, ...]:
-    if text.strip() == "*":
-        return metals
-    if (metal := parse_metal(text)) not in metals:
-        raise InputError(f"mask: {metal} is not a {side} in this table")
-    return (metal,)
+        cells += product(matching(host, "host"), matching(guest, "guest"))
+    return list(dict.fromkeys(cells))

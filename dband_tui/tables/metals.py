@@ -1,11 +1,13 @@
 """The 36 metals, and how people name them and their pairs."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from dband_tui.errors import InputError, quoted
 
 Cell = tuple[str, str]
 """A host and a guest, as element symbols."""
+Side = Literal["host", "guest"]
 
 # In order of atomic number.
 NAMES = {
@@ -49,3 +51,25 @@ def in_periodic_order(metals: Iterable[str]) -> tuple[str, ...]:
 
 def pair_name(cell: Cell) -> str:
     return ":".join(cell)
+
+
+def parse_metals(metals: str | Iterable[str]) -> tuple[str, ...]:
+    """The distinct symbols in a list, or in text such as `Cu, Ag gold`."""
+    text = metals if isinstance(metals, str) else ",".join(metals)
+    return tuple(dict.fromkeys(map(parse_metal, text.replace(",", " ").split() or [text])))
+
+
+def parse_pair(pair: str | Cell) -> Cell:
+    sides = pair.split(":") if isinstance(pair, str) else pair
+    if len(sides) != 2:
+        raise InputError(f"{quoted(pair)} is not host:guest, as in Fe:Co")
+    return parse_metal(sides[0]), parse_metal(sides[1])
+
+
+def mirror(cell: Cell) -> Cell:
+    return cell[1], cell[0]
+
+
+def is_first_of_mirrors(cell: Cell) -> bool:
+    """Whether this is the one of A:B and B:A that stands for both in a symmetric table."""
+    return METALS.index(cell[0]) <= METALS.index(cell[1])

@@ -7,10 +7,11 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from dband_tui.tables.workspace import Workspace
-from dband_tui.tui.jobs import Job, Predict
+from dband_tui.tui.display import Display, TabName
+from dband_tui.tui.jobs import Job
 from dband_tui.tui.scheduler import Scheduler
 from dband_tui.tui.tabs.registry import TABS
-from dband_tui.tui.view import Display, View
+from dband_tui.tui.view import View
 
 _PAINT_SECONDS = 0.03  # lesser jobs wait this long, so as not to slow the drawing of a fit
 
@@ -24,28 +25,28 @@ class Agenda:
         self.long_cancelled = False
         self._owner = owner
         self._asked: list[Job[Any]] = []
-        self._extras_timer: Timer | None = None
+        self._long_tab: TabName | None = None
+        self._painted = False
+        self._paint_timer: Timer | None = None
 
     def follow(self, workspace: Workspace) -> None:
         display = self.view.display
         if workspace is not self.view.workspace:
             display.follow(self.view.workspace.table, workspace.table)
             self.view = View(workspace, display, self.scheduler)
-            self.long_cancelled, self._asked = False, []
+            self.long_cancelled, self._asked, self._painted = False, [], False
+            if self._paint_timer:
+                self._paint_timer.stop()
+            self._paint_timer = None
         if self.view.fit or self.view.failure:
             display.last_fit = self.view.fit
 
     def schedule(self) -> None:
-        extras = self.view.extras()
-        if self.scheduler.running in extras or self.scheduler.progress(*extras) == 1:
-            self._want(extras)
-        else:
-            self._want([])
-            if self._extras_timer:
-                self._extras_timer.stop()
-            self._extras_timer = self._owner.set_timer(
-                _PAINT_SECONDS, lambda: self._want(self.view.extras())
-            )
+        view, tab = self.view, TABS[self.view.display.tab]
+        if self._paint_timer is None and self.scheduler.progress(view.prediction) == 1:
+            self._paint_timer = self._owner.set_timer(_PAINT_SECONDS, self._after_painting)
+        urgent = [view.prediction, *self._asked, *tab.jobs(view)]
+        self.scheduler.want(urgent + (self._lesser() if self._painted else []), self._long())
 
     async def finish(self, job: Job[Any]) -> None:
         """The job stays wanted, even if the caller stops waiting, until the workspace changes."""
@@ -56,11 +57,23 @@ class Agenda:
 
     @property
     def settled(self) -> bool:
-        jobs = [Predict(self.view.problem), *self.view.extras(), *self.scheduler.long]
+        jobs = [self.view.prediction, *self._lesser(), *self.scheduler.long]
         return self.scheduler.running is None and self.scheduler.progress(*jobs) == 1
 
-    def _want(self, extras: list[Job[Any]]) -> None:
-        view, tab = self.view, TABS[self.view.display.tab]
-        # Long work goes on when its tab is left, until it is done or cancelled.
-        long = () if self.long_cancelled else tab.long_jobs(view) or self.scheduler.long
-        self.scheduler.want([Predict(view.problem), *self._asked, *tab.jobs(view), *extras], long)
+    def _after_painting(self) -> None:
+        self._painted = True
+        self.schedule()
+
+    def _lesser(self) -> list[Job[Any]]:
+        return [*self.view.extras(), *TABS[self.view.display.tab].late_jobs(self.view)]
+
+    def _long(self) -> list[Job[Any]]:
+        """Long work goes on when its tab is left, until it is done, cancelled or out of date."""
+        if self.long_cancelled:
+            return []
+        if jobs := list(TABS[self.view.display.tab].long_jobs(self.view)):
+            self._long_tab = self.view.display.tab
+            return jobs
+        if self._long_tab and self.scheduler.progress(*self.scheduler.long) < 1:
+            jobs = list(TABS[self._long_tab].long_jobs(self.view))
+        return jobs if jobs == self.scheduler.long else []

@@ -1,35 +1,31 @@
-"""The application: its looks, its palette of commands, and keys handled strictly in order."""
+"""The application: its looks, and keys handled strictly in order."""
 
+import asyncio
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from textual import events
-from textual.app import App, SystemCommand
-from textual.binding import Binding
-from textual.command import CommandPalette
+from textual.app import App
 from textual.filter import LineFilter
-from textual.screen import Screen
-from textual.widgets import Input
+from textual.widget import Widget
 
 from dband_tui.errors import printable
-from dband_tui.tui import keys
+from dband_tui.tui.actions.tables import at_the_start
 from dband_tui.tui.ascii_only import AsciiOnly
-from dband_tui.tui.dialogs.dialog import Dialog
-from dband_tui.tui.dialogs.help import Help
-from dband_tui.tui.dialogs.paths import which_structure
 from dband_tui.tui.looks import Terminal, themes_for
 from dband_tui.tui.main_screen import MainScreen
 from dband_tui.tui.opening import Opening
 from dband_tui.tui.session import Session
-from dband_tui.tui.tabs.registry import TABS
+
+_SECONDS_FOR_A_KEY = 2  # in case the widget is removed before it has taken it
 
 
 class DbandApp(App[None]):
     TITLE = "dband-tui"
-    CSS = "CommandPalette SearchIcon { display: none; }"
-    BINDINGS = [Binding("ctrl+c", "quit", priority=True, show=False)]
+    ENABLE_COMMAND_PALETTE = False  # Textual's own is not safe against a burst of keys
 
     def __init__(self, opening: Opening, terminal: Terminal | None = None) -> None:
         self.terminal = terminal or Terminal()
@@ -46,15 +42,14 @@ class DbandApp(App[None]):
         self.session = Session(opening.workspace)
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self.session, self._opening.notice)
+        self.main = MainScreen(self, self.session, self._opening.notice)
         return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._own_filters]
 
     async def on_mount(self) -> None:
-        if undecided := self._opening.undecided:
-            await self.push_screen(Dialog(which_structure(self.main.files.show, *undecided)))
+        await self.main.follow(partial(at_the_start, self.main.ui, self._opening))
 
     async def on_event(self, event: events.Event) -> None:
         """Finish each key before looking at the next.
@@ -63,40 +58,42 @@ class DbandApp(App[None]):
         after `enter` would reach the grid before the dialog had opened.
         """
         typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not (typed and self.screen_stack) or isinstance(self.screen, CommandPalette):
+        if not (typed and self.screen_stack):
             await super().on_event(event)
             return
         self.app_focus = True  # after a reattach, the terminal may never say that focus is back
-        line = self.focused if isinstance(self.focused, Input) else None
-        if isinstance(event, events.Paste) and line:
-            line.replace(printable(event.text.strip()), *line.selection)
-        elif isinstance(event, events.Key):
-            if line and event.is_printable and event.character:
-                line.replace(event.character, *line.selection)
-            elif active := self.active_bindings.get(event.key):
-                await self.run_action(active.binding.action, active.node)
+        if isinstance(event, events.Paste):
+            event = events.Paste(printable(event.text.strip()))
+        key = event.key if isinstance(event, events.Key) else ""
+        if key == "ctrl+c":  # in a dialog too, where it would mean copy
+            await self.run_action("app.quit")
+        elif active := self.active_bindings.get(key):
+            await self.run_action(active.binding.action, active.node)
+        elif widget := self.focused:
+            await super().on_event(event)
+            await _has_caught_up(widget)
 
     async def run_action(self, *action: Any, **options: Any) -> bool:
-        """Whether it came from a key, the mouse or the palette, the screen follows an action."""
-        if self.screen is self.main:
-            self.main.before_action()
+        """Whether it came from a key or the mouse, the screen follows an action."""
         handled = await super().run_action(*action, **options)
         self.main.sync()
         return handled
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is self.main:
-            for key in (key for group in keys.GROUPS.values() for key in group):
-                run = partial(self.run_action, keys.route(key.action))
-                yield SystemCommand(key.help, f"key: {key.label or key.keys}", run)
-            for index, tab in enumerate(TABS):
-                run = partial(self.run_action, keys.route("navigation.tab", index))
-                yield SystemCommand(f"{tab.name} tab", f"key: {index + 1}", run)
-
-    async def action_help(self) -> None:
-        await self.push_screen(Help())
+    async def action_quit(self) -> None:
+        if self.main.ui.tasks.are_writing and not self.main.is_quitting:
+            self.main.is_quitting = True
+            self.main.ui.say("Quitting once that is written. q again quits now.")
+        else:
+            self.exit()
 
     def action_other_theme(self) -> None:
         self.theme = self._themes[-1 if self.theme == self._themes[0] else 0]
         if len(self._themes) == 1:
             self.main.view.display.say("This terminal's colours allow only one theme.")
+
+
+async def _has_caught_up(widget: Widget) -> None:
+    done = asyncio.Event()
+    if widget.call_later(done.set):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), _SECONDS_FOR_A_KEY)

@@ -11,7 +11,7 @@ _ASCII = {
     **dict.fromkeys("│┃▊▎", "|"),
     **dict.fromkeys("╭╮╰╯┌┐└┘┤┬±", "+"),
     **dict.fromkeys("█▆▉▋▌▍▏", "#"),
-    **dict(zip("●◆×→←↑↓━", "o@x><^v=", strict=True)),
+    **dict(zip("●◆×→←↑↓━✓›•┊Å", "o@x><^v=+>*:A", strict=True)),
     **dict.fromkeys(map(chr, range(0x2800, 0x2900)), "."),
     **dict.fromkeys("▂▃▄▅▇", " "),
 }

@@ -2,94 +2,130 @@
 
 from itertools import accumulate
 
-from dband_tui.export.report import fit_summary
-from dband_tui.tables.bundled import BUNDLED
+from dband_tui.errors import counted
+from dband_tui.export.summaries import error_figures, fit_counts, references_line
+from dband_tui.tables.bundled import manifest_entry
+from dband_tui.tables.table import Table
+from dband_tui.tui.display import TabName
+from dband_tui.tui.keys import hints
+from dband_tui.tui.tabs.cells import GOAL_MARKS
 from dband_tui.tui.tabs.registry import TABS
+from dband_tui.tui.tasks import Task
 from dband_tui.tui.view import View
-from dband_tui.tui.widgets.text import Line, length, sentence, spread, wrapped
+from dband_tui.tui.widgets.text import Line, fitted, length, sentence, spread, wrapped
 
-_LABELS = [f" {number} {tab.name} " for number, tab in enumerate(TABS, 1)]
-_HINTS = "m model,t table,u undo,o open,s save,e export,? help,q quit"
+_LABELS = {tab: f" {number} {tab.value} " for number, tab in enumerate(TABS, 1)}
+_ALWAYS = "m t u o s e question_mark q"
+_FOOTER_LINES, _BAR = 4, 24
 
 
-def tab_at(x: int) -> int | None:
-    return next((i for i, end in enumerate(accumulate(map(len, _LABELS))) if x < end), None)
+def tab_at(x: int) -> TabName | None:
+    ends = accumulate(map(len, _LABELS.values()))
+    return next((tab for tab, end in zip(_LABELS, ends, strict=True) if x < end), None)
 
 
 def header(view: View, width: int) -> list[Line]:
     table, settings = view.workspace.table, view.workspace.settings
     tabs = [
-        (label, "active" if i == view.display.tab else "quiet") for i, label in enumerate(_LABELS)
+        (text, "active" if tab == view.display.tab else "quiet") for tab, text in _LABELS.items()
     ]
     name = [(f"{table.name[:15] if table.bundled else ''} ", "key")]
-    chosen = [settings.descriptors, f"prior {settings.prior.name}" if settings.prior else ""]
+    prior = settings.prior.name if isinstance(settings.prior, Table) else settings.prior
+    chosen = [settings.descriptors, f"prior {prior}" if prior != "auto" else ""]
     options = [(f" {', '.join(filter(None, chosen))[: width // 2]} ", "key")]
-    if table.bundled:
-        about = BUNDLED[table.name]
-        form = [
-            (f" {about.form} ", "quiet"),
-            ("t", "key"),
-            (f": {about.other_form}, others", "quiet"),
-        ]
-    else:
-        size = f"{len(table.hosts)} hosts × {len(table.guests)} guests, {len(table.values)} values"
-        form = [(f" {table.name + ': ' if table.title else ''}{size}", "quiet")]
     title = [(f" {table.title or table.name}", "title")]
-    return [spread(tabs, name, width), spread(title, options, width), form]
+    return [spread(tabs, name, width), spread(title, options, width), _about(view, width)]
 
 
-def footer(view: View, width: int, warning: str) -> list[Line]:
+def footer(view: View, width: int, warning: str, tasks: list[Task]) -> list[Line]:
     """The fit, any progress and any notice, and hints in the room that is left."""
-    display = view.display
-    notices = wrapped(display.notice, "", width)
-    notices += wrapped(warning, "warning", width)
-    lines = [*_status(view, width), *_progress(view), *notices]
+    notices = [*wrapped(warning, "warning", width), *wrapped(view.display.notice, "", width)]
+    lines = [*_status(view, width), *_progress(view, tasks), *notices]
     if len(lines) == 1:
-        lines.append(_setting(view))
-    hints = [_hints(TABS[display.tab].hints), _hints(_HINTS)]
-    return [*lines, *hints[max(len(lines) - 2, 0) :]][:4]
+        lines.append(fitted(_about_the_fit(view), width))
+    keys = [hints(TABS[view.display.tab].hints(view)), hints(_ALWAYS)]
+    return [*lines, *keys[max(len(lines) - 2, 0) :]][:_FOOTER_LINES]
+
+
+def _about(view: View, width: int) -> Line:
+    workspace, table = view.workspace, view.workspace.table
+    quantities, entry = workspace.dataset.quantities, manifest_entry(table)
+    stepping: Line = []
+    if len(quantities) > 1:
+        place = f" {quantities.index(table.quantity) + 1} of {len(quantities)} "
+        stepping = [(" [ ]", "key"), (place, "quiet")]
+    quantity = [] if table.quantity.caption == "value" else [(f" {table.quantity.caption} ", "")]
+    if workspace.goal.is_set:
+        aim = workspace.goal.quantity if workspace.goal.quantity != workspace.quantity else ""
+        line = [] if entry else quantity
+        line += [(f" {GOAL_MARKS['match']}", "match"), (" meets ", "quiet")]
+        line += [(GOAL_MARKS["hopeful"], "match"), (" may meet ", "quiet")]
+        line.append((f"{aim} {workspace.goal}".strip(), "match"))
+    elif entry:
+        others = f": {entry.other_form}, others" if entry.other_form else ": others"
+        line = [(f" {entry.about} ", "quiet"), ("t", "key"), (others, "quiet")]
+    else:
+        size = f"{counted(len(table.hosts), 'host')} × {counted(len(table.guests), 'guest')}"
+        size = f"{len(table.hosts)} metals, symmetric" if table.symmetric else size
+        values = counted(len(table.distinct(table.values)), "value")
+        kind = f"{table.structure}, " if table.structure not in table.name else ""
+        name = f"{table.name}: " if table.title else ""
+        line = [*quantity, (f" {name}{kind}{size}, {values}", "quiet")]
+    return spread(line, stepping, width)
 
 
 def _status(view: View, width: int) -> list[Line]:
+    count, model = view.problem.cell_count, view.problem.model
+    if count < model.fewest_cells and not view.masked:
+        pending = f", {len(view.workspace.pending)} pending" if view.workspace.pending else ""
+        start = f" {counted(count, 'value')}{pending}. Predictions start at {model.fewest_cells}."
+        return [[(start, ""), (" 6", "key"), (" shows which to compute first.", "quiet")]]
     if view.failure:
         return wrapped(f"{sentence(view.failure)} u undoes.", "warning", width)[:2]
     if (fit := view.fit) is None:
-        label = view.problem.model.label
-        return [[(f" {label} on {len(view.problem.known.values)} cells: fitting…", "quiet")]]
-    counts, _, errors = fit_summary(view.workspace, fit, view.scale).partition("  ")
-    line = [(f" {counts}  ", ""), (errors, "title")]
-    if not errors:
+        return [[(f" {model.label} on {counted(count, 'cell')}: fitting…", "quiet")]]
+    line = [(f" {fit_counts(view.workspace, fit)}  ", "")]
+    if errors := fit.errors(view.workspace):
+        line.append((error_figures(errors, view.scale), "title"))
+    elif fit.doubts and (expected := fit.doubts.expected_error) is not None:
+        error = view.workspace.table.quantity.with_unit(view.scale.show(expected))
+        gaps = len(view.problem.known.distinct(view.problem.known.cells)) - count
+        line += [
+            (f"expect RMSE {error}", "title"),
+            (f" over {counted(gaps, 'open cell')}", "quiet"),
+        ]
+    elif fit.doubts:
         line.append(("r masks some, to measure the error", "quiet"))
-    rival = view.scheduler.result(view.rival)
+    rival = view.scheduler.result(view.rival) if errors else None
     if rival and (theirs := rival.errors(view.workspace)):
-        line.append(
-            (f"  ({rival.problem.model.label} {view.scale.show(theirs.rmse, extra=1)})", "quiet")
-        )
+        their_error = view.scale.show(theirs.rmse, extra=1)
+        line.append((f"  ({rival.problem.model.label} {their_error})", "quiet"))
     if length(line) > width:
-        line[0] = (line[0][0].replace(" cells", ""), "")
+        line[0] = (f" {model.label}, {len(view.masked)} masked  ", "")
     return [line]
 
 
-def _progress(view: View) -> list[Line]:
-    scheduler = view.scheduler
-    if view.tuning:
+def _progress(view: View, tasks: list[Task]) -> list[Line]:
+    scheduler, can_cancel = view.scheduler, True
+    if tasks:
+        label, share, can_cancel = tasks[0].label, tasks[0].share, not tasks[0].writes
+    elif view.tuning:
         label, share = "Tuning", scheduler.share or 0
     elif (share := scheduler.progress(*scheduler.long)) < 1:
         label = "Cross-validating"
     else:
         return []
-    done = round(24 * share)
-    line = [(f" {label} ", ""), ("━" * done, "key"), ("─" * (24 - done), "faint")]
-    return [[*line, (f" {share:4.0%} ", ""), *_hints("esc cancel")]]
+    line = [(f" {label}… ", "")]
+    if share is not None:
+        done = round(_BAR * share)
+        line = [(f" {label} ", ""), ("━" * done, "key"), ("─" * (_BAR - done), "faint")]
+        line.append((f" {share:4.0%} ", ""))
+    return [line + (hints("escape") if can_cancel else [])]
 
 
-def _setting(view: View) -> Line:
-    chosen = ", ".join(f"{k} {v:g}" for k, v in view.fit.setting.items()) if view.fit else ""
-    return [(f" chosen by cross-validation: {chosen}", "quiet")] if chosen else []
-
-
-def _hints(text: str) -> Line:
-    pairs = (hint.split(" ", 1) for hint in text.split(","))
-    return [
-        span for key, meaning in pairs for span in ((f" {key}", "key"), (f" {meaning} ", "quiet"))
-    ]
+def _about_the_fit(view: View) -> Line:
+    if (fit := view.fit) is None:
+        return []
+    if chosen := ", ".join(f"{name} {value:g}" for name, value in fit.setting.items()):
+        return [(f" chosen by cross-validation: {chosen}", "quiet")]
+    return [(f" {references_line(fit.doubts.references if fit.doubts else ())}", "quiet")]

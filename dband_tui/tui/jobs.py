@@ -7,28 +7,38 @@ and imports there what the first paint must not wait for.
 
 from __future__ import annotations
 
+import threading
 import time
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from dband_tui.analysis.problem import Problem
-from dband_tui.analysis.results import Fit, Record
+from dband_tui.analysis.results import Candidate, Checked, Fit, Importance, Plan, Score
+from dband_tui.analysis.search import Search
 
 if TYPE_CHECKING:
     from dband_tui.analysis.training import Trained
 
 T = TypeVar("T")
 
-BATCH = 5
+RUNS_AHEAD = 20
 _SECONDS_BETWEEN_UPDATES = 0.1
+_importing = threading.Lock()
+
+
+def import_numerics() -> None:
+    """One thread at a time: two inside scipy's imports can each get a half-made module."""
+    with _importing:
+        import_module("dband_tui.analysis.training")
 
 
 @lru_cache(maxsize=3)
-def _trained(problem: Problem) -> Trained:
-    from dband_tui.analysis.training import train
+def train(problem: Problem) -> Trained:
+    from dband_tui.analysis import training
 
-    return train(problem)
+    return training.train(problem)
 
 
 @dataclass(frozen=True)
@@ -45,47 +55,56 @@ class Job(Generic[T]):
 
 @dataclass(frozen=True)
 class Predict(Job[Fit]):
-    with_intervals: bool = False
+    with_doubts: bool = False
+    """A model with a posterior has them in any case. For the others they take a second fit."""
 
     def run(self, so_far: None) -> Fit:
-        from dband_tui.analysis.predict import predict
+        from dband_tui.analysis.predict import predict, predict_alone
 
-        return predict(_trained(self.problem), refit_for_intervals=self.with_intervals)
-
-
-@dataclass(frozen=True)
-class Check(Job[list[Record]]):
-    def run(self, so_far: None) -> list[Record]:
-        from dband_tui.analysis.campaign import check
-
-        return [record for record in check(_trained(self.problem)) if record["flagged"]]
+        has_doubts = self.with_doubts or self.problem.model.has_posterior
+        return (predict if has_doubts else predict_alone)(self.problem, train)
 
 
 @dataclass(frozen=True)
-class Suggest(Job[list[Record]]):
-    target: tuple[float, float] | None = None
-    """The value wanted, and the tolerance."""
+class LeaveOneOut(Job[list[Checked]]):
+    def run(self, so_far: None) -> list[Checked]:
+        from dband_tui.analysis.check import check
 
-    def run(self, so_far: None) -> list[Record]:
-        from dband_tui.analysis.campaign import suggest, suggest_for_target
-
-        if self.target is None:
-            return suggest(_trained(self.problem), BATCH)
-        return suggest_for_target(_trained(self.problem), BATCH, *self.target)
+        return check(self.problem, train)
 
 
 @dataclass(frozen=True)
-class Describe(Job[tuple[list[Record], list[list[float]]]]):
-    def run(self, so_far: None) -> tuple[list[Record], list[list[float]]]:
+class Suggest(Job[Plan]):
+    search: Search
+
+    def run(self, so_far: None) -> Plan:
+        from dband_tui.analysis.suggest import suggest
+
+        return suggest(self.search, RUNS_AHEAD, train)
+
+
+@dataclass(frozen=True)
+class Screen(Job[list[Candidate]]):
+    search: Search
+
+    def run(self, so_far: None) -> list[Candidate]:
+        from dband_tui.analysis.screen import screen
+
+        return screen(self.search, train)
+
+
+@dataclass(frozen=True)
+class Describe(Job[tuple[list[Importance], list[list[float]]]]):
+    def run(self, so_far: None) -> tuple[list[Importance], list[list[float]]]:
         from dband_tui.analysis.importance import importance, property_correlations
 
-        return importance(_trained(self.problem)), property_correlations(self.problem.known)
+        return importance(train(self.problem)), property_correlations(self.problem.known)
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    scores: list[tuple[float, float]]
-    summary: Record
+    splits: list[tuple[float, float]]
+    score: Score
     progress: float
 
 
@@ -99,13 +118,13 @@ class Evaluate(Job[Evaluation]):
         from dband_tui.analysis.evaluate import plan, score_split, summarise
 
         trial = plan(self.problem, self.fraction)
-        scores = list(so_far.scores) if so_far else []
+        splits = list(so_far.splits) if so_far else []
         deadline = time.monotonic() + _SECONDS_BETWEEN_UPDATES
-        for index in range(len(scores), trial.repeats):
-            scores.append(score_split((trial, index)))
+        for index in range(len(splits), trial.repeats):
+            splits.append(score_split((trial, index)))
             if time.monotonic() > deadline:
                 break
-        return Evaluation(scores, summarise(trial, scores), len(scores) / trial.repeats)
+        return Evaluation(splits, summarise(trial, splits), len(splits) / trial.repeats)
 
     def progress(self, result: Evaluation) -> float:
         return result.progress

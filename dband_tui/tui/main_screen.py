@@ -1,25 +1,50 @@
 """The main screen: keys and the mouse run actions, and the picture follows the session."""
 
+from collections.abc import Callable
 from inspect import isawaitable
+from typing import Any
 
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
+from textual.binding import Binding
 from textual.screen import Screen
+from textual.widget import Widget
 
-from dband_tui.tui import frame, keys
-from dband_tui.tui.actions.cells import CellActions
-from dband_tui.tui.actions.files import FileActions
-from dband_tui.tui.actions.navigation import NavigationActions
-from dband_tui.tui.actions.next_cell import NextCellActions
-from dband_tui.tui.actions.settings import SettingActions
+from dband_tui.errors import InputError
+from dband_tui.tui import frame
+from dband_tui.tui.actions import campaign, navigation
+from dband_tui.tui.actions.context import Context
 from dband_tui.tui.agenda import Agenda
 from dband_tui.tui.dialogs.dialog import Dialog
+from dband_tui.tui.dialogs.page import PageScreen
+from dband_tui.tui.dialogs.question import Page, Question
+from dband_tui.tui.display import Display, TabName
+from dband_tui.tui.keys import KEYS
 from dband_tui.tui.scheduler import JobEnded
 from dband_tui.tui.session import Session
 from dband_tui.tui.tabs.grid import Layout
 from dband_tui.tui.tabs.registry import TABS
-from dband_tui.tui.view import GRID_TAB, Display, View
+from dband_tui.tui.tasks import Task
+from dband_tui.tui.view import View
 from dband_tui.tui.widgets.lines import Lines
+from dband_tui.tui.widgets.text import sentence
+
+
+class Backstage(Widget):
+    """Takes the messages of jobs and timers.
+
+    Any message to a screen that lies under a dialog makes Textual send all of it again.
+    """
+
+    DEFAULT_CSS = "Backstage { display: none; }"
+
+    def __init__(self, job_ended: Callable[[JobEnded], None]) -> None:
+        super().__init__()
+        self._job_ended = job_ended
+
+    def on_job_ended(self, message: JobEnded) -> None:
+        message.stop()
+        self._job_ended(message)
 
 
 class MainScreen(Screen[None]):
@@ -29,23 +54,20 @@ class MainScreen(Screen[None]):
     #body { height: 1fr; }
     #footer { height: 4; background: $surface; }
     """
-    BINDINGS = keys.bindings()
+    BINDINGS = [Binding(name, f"press({name!r})", show=False) for name in KEYS]
 
-    def __init__(self, session: Session, notice: str) -> None:
+    def __init__(self, app: App[Any], session: Session, notice: str) -> None:
         super().__init__()
         display = Display(notice=notice)
-        self.session, self.agenda = session, Agenda(self, session.workspace, display)
-        # The groups that keys.py names.
-        self.cells = CellActions(session, self.agenda)
-        self.settings = SettingActions(session, self.agenda)
-        self.files = FileActions(session, self.agenda)
-        self.navigation = NavigationActions(session, self.agenda)
-        self.next_cell = NextCellActions(session, self.agenda)
-
+        self._backstage = Backstage(self._job_ended)
+        self.agenda = Agenda(self._backstage, session.workspace, display)
+        self.ui = Context(app, session, self.agenda)
+        self.is_quitting = False
         self._header = Lines(lambda width, _: frame.header(self.view, width), id="header")
         self._body = Lines(lambda *size: TABS[display.tab].draw(self.view, *size), id="body")
         self._footer = Lines(
-            lambda width, _: frame.footer(self.view, width, self._warning()), id="footer"
+            lambda width, _: frame.footer(self.view, width, self._warning(), self.ui.tasks.running),
+            id="footer",
         )
 
     @property
@@ -53,51 +75,65 @@ class MainScreen(Screen[None]):
         return self.agenda.view
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, self._body, self._footer)
+        yield from (self._header, self._body, self._footer, self._backstage)
 
     def on_mount(self) -> None:
-        self._progress_timer = self.set_interval(0.2, self._footer.redraw, pause=True)
+        self._ticker = self._backstage.set_interval(0.1, self._tick, pause=True)
         self.call_after_refresh(self.sync)  # the worker's imports must not delay the first paint
 
-    def before_action(self) -> None:
-        self.view.display.say("")
-        self.next_cell.pending = None
+    async def action_press(self, name: str) -> None:
+        self.ui.say("")
+        self.ui.awaited, self.is_quitting = None, self.is_quitting and name == "q"
+        await self.follow(lambda: KEYS[name].action(self.ui))
 
-    async def action_run(self, group: str, name: str, arguments: tuple[object, ...] = ()) -> None:
-        result = getattr(getattr(self, group), name)(*arguments)
-        if question := await result if isawaitable(result) else result:
-            await self.app.push_screen(Dialog(question))
+    async def action_finish_task(self) -> None:
+        """Only with no dialog open, whose question may be about the table as it is now."""
+        if self.app.screen is self and (task := self.ui.tasks.take_ended()):
+            self.is_quitting &= task.outcome.exception() is None  # a failure has to be seen
+            await self.follow(task.finish)
+            if self.is_quitting and not self.ui.tasks.are_writing:
+                self.app.exit()
+
+    async def follow(self, action: Callable[[], Any]) -> None:
+        """Run an action to its end, or to the dialog or the background task that it leads to."""
+        try:
+            await self._show(await self._resolve(action()))
+        except InputError as error:
+            self.ui.say(sentence(str(error)))
 
     def sync(self) -> None:
         """Bring the picture and the jobs in line with the session."""
-        self.agenda.follow(self.session.workspace)
-        self.next_cell.arrive()
+        if not self.is_mounted:  # the app's first question may come before the first paint
+            return
+        self.agenda.follow(self.ui.workspace)
+        self.view.display.width = self.size.width
+        campaign.arrive(self.ui)
         self.agenda.schedule()
-        for part in (self._header, self._body, self._footer):
-            part.redraw()
-        (self._progress_timer.resume if self.view.tuning else self._progress_timer.pause)()
+        (self._ticker.resume if self.view.tuning or self.ui.tasks.running else self._ticker.pause)()
+        if self._body.size:
+            Layout.of(self.view, *self._body.size).keep_scrolling(self.view.display.cursor)
+        # Under a dialog, each step of long work would send the whole screen again.
+        if self.app.screen is self or not self.agenda.scheduler.long:
+            for part in (self._header, self._body, self._footer):
+                part.redraw()
 
-    def on_job_ended(self, message: JobEnded) -> None:
-        self.agenda.scheduler.ended(message)
-        self.sync()
+    def on_resize(self) -> None:
+        if self._body.lines:
+            self.call_after_refresh(self.sync)
 
-    def _warning(self) -> str:
-        if error := self.session.autosave_error:
-            return f"Autosave failed ({error[:34]}): press s to save your work."
-        small = self.size.width < 80 or self.size.height < 23  # tmux keeps one line of 24
-        return "Too small: 80×24 shows everything." if small else ""
-
-    async def on_lines_pointed(self, event: Lines.Pointed) -> None:
+    def on_lines_pointed(self, event: Lines.Pointed) -> None:
         display = self.view.display
+        if self.app.screen is not self:
+            return
         if event.widget is self._header and event.y == 0:
-            if (index := frame.tab_at(event.x)) is not None:
-                self.navigation.tab(index)
-        elif event.widget is self._body and display.tab == GRID_TAB:
+            if tab := frame.tab_at(event.x):
+                navigation.show_tab(self.ui, tab)
+        elif event.widget is self._body and display.tab == TabName.GRID:
             position = Layout.of(self.view, *self._body.size).position_at(event.x, event.y)
             if position:
                 display.cursor.move_to(self.view.workspace.table, *position, select=event.dragging)
             if position and event.double:
-                await self.action_run("cells", "edit")
+                self.app.post_message(events.Key("enter", None))
         self.sync()
 
     def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
@@ -106,7 +142,37 @@ class MainScreen(Screen[None]):
     def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
         self._wheel(-1, event)
 
+    async def _resolve(self, result: Any) -> Any:
+        while isawaitable(result) or isinstance(result, Task):
+            result = await (self.ui.tasks.start(result) if isinstance(result, Task) else result)
+        return result
+
+    async def _show(self, following: Question | Page | None) -> None:
+        if following is not None:
+            self.sync()  # what lies under it is drawn now, and then left alone
+            if isinstance(following, Page):
+                await self.app.push_screen(PageScreen(following))
+            else:
+                await self.app.push_screen(Dialog(following, self._resolve, self._show))
+
+    def _job_ended(self, message: JobEnded) -> None:
+        self.agenda.scheduler.ended(message)
+        self.sync()
+
+    def _tick(self) -> None:
+        if self.app.screen is self:
+            self._footer.redraw()
+            if any(task.outcome.done() for task in self.ui.tasks.running):
+                # Through the app's queue, so that it falls between two keys.
+                self.app.call_later(self.app.run_action, "finish_task", self)
+
+    def _warning(self) -> str:
+        if error := self.ui.session.autosave_error:
+            return f"Autosave failed ({error[:34]}): press s to save your work."
+        small = self.size.width < 80 or self.size.height < 23  # tmux keeps one line of 24
+        return "Too small: 80×24 shows everything." if small else ""
+
     def _wheel(self, by: int, event: events.MouseEvent) -> None:
         rows, columns = (0, by) if event.shift else (by, 0)
-        self.navigation.move(rows, columns)
+        navigation.move(self.ui, rows, columns)
         self.sync()

@@ -1,60 +1,109 @@
 """What the app opens with. Failing here costs no screen, so errors print as for any command."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, cast
 
-from dband_tui.analysis.inputs import Inputs, apply_inputs, open_workspace
-from dband_tui.errors import InputError, StructureNeeded
-from dband_tui.tables.autosave import list_autosaves
+from dband_tui.analysis.inputs import Aims, Inputs, apply_aims, apply_inputs, open_workspace
+from dband_tui.analysis.search import Search
+from dband_tui.errors import ChoiceNeeded, InputError
 from dband_tui.tables.bundled import BUNDLED, DEFAULT_TABLE
+from dband_tui.tables.files import is_folder
+from dband_tui.tables.load import path_of
+from dband_tui.tables.saving.autosave import list_autosaves
 from dband_tui.tables.workspace import Workspace
 from dband_tui.tui.widgets.text import sentence
 
 FIRST_MASK = 0.25
+
+_BYTES_READ_FIRST = 1_000_000  # a larger file takes long enough for the app to start meanwhile
+
+
+class Options(Inputs, Aims, total=False):
+    pass
+
+
+@dataclass(frozen=True)
+class Request:
+    source: str
+    options: Options = field(default_factory=Options)
+
+    def open(self) -> Workspace:
+        """A bundled table starts with a mask, so that its first screen has predictions."""
+        options = self.options
+        if self.source in BUNDLED and not options.keys() & {"mask", "mask_fraction"}:
+            options = options | {"mask_fraction": FIRST_MASK}
+        return _with_aims(open_workspace(self.source, options), options)
 
 
 @dataclass(frozen=True)
 class Opening:
     workspace: Workspace
     notice: str = ""
-    undecided: tuple[str, tuple[str, ...], Inputs] | None = None
-    """A file whose structure the user has yet to choose: its name, structures and options."""
+    request: Request | None = None
+    """What the user asked for."""
+    is_open: bool = True
+    """If not, the workspace is a stand-in until the request has been read or its choice made."""
+    choice: ChoiceNeeded | None = None
 
 
-def opening(options: dict[str, Any]) -> Opening:
-    inputs = cast(Inputs, {k: v for k, v in options.items() if k not in ("table", "resume")})
-    source = options.get("table", DEFAULT_TABLE)
-    if options.get("resume"):
-        if "table" in options:
+def opening(given: dict[str, Any]) -> Opening:
+    options = cast(Options, {k: v for k, v in given.items() if k not in ("table", "resume")})
+    if given.get("resume"):
+        if "table" in given:
             raise InputError("--resume opens the newest work, so it takes no TABLE")
-        return _resumed(inputs)
-    try:
-        workspace = first_workspace(source, inputs)
-    except StructureNeeded as error:
-        return Opening(first_workspace(DEFAULT_TABLE, {}), "", (source, error.structures, inputs))
-    hint = "There is autosaved work to resume: o lists it, and --resume opens the newest."
-    return Opening(workspace, notice_for(workspace) + (hint if list_autosaves() else ""))
-
-
-def first_workspace(source: str, inputs: Inputs) -> Workspace:
-    """A bundled table starts with a mask, so that its first screen has predictions."""
-    if source in BUNDLED and not inputs.keys() & {"mask", "mask_fraction"}:
-        inputs = inputs | {"mask_fraction": FIRST_MASK}
-    return open_workspace(source, inputs, log_notes=False)
+        return _resumed(options)
+    request, choice = Request(given.get("table", DEFAULT_TABLE), options), None
+    if not _is_large(request.source):
+        try:
+            workspace = _on_all_cores(request)
+        except ChoiceNeeded as error:
+            choice = error
+        else:
+            hint = "There is autosaved work to resume: o lists it, and --resume opens the newest."
+            is_plain_start = request.source in BUNDLED and list_autosaves()
+            return Opening(
+                workspace, notice_for(workspace) + (hint if is_plain_start else ""), request
+            )
+    return Opening(Request(DEFAULT_TABLE).open(), "", request, False, choice)
 
 
 def notice_for(workspace: Workspace) -> str:
-    return "".join(f"{sentence(note)} " for note in workspace.table.notes)
+    return "".join(f"{sentence(note)} " for note in workspace.dataset.notes)
 
 
-def _resumed(inputs: Inputs) -> Opening:
+def _is_large(source: str) -> bool:
+    with suppress(OSError):
+        if (path := path_of(source)) and path.is_file():
+            return path.stat().st_size > _BYTES_READ_FIRST
+    return False
+
+
+def _on_all_cores(request: Request) -> Workspace:
+    """Runs can be read in forked processes now, while there is no other thread."""
+    if not ((path := path_of(request.source)) and is_folder(path)):
+        return request.open()
+    from dband_tui.work.parallel import Workers, using
+
+    with using(Workers()):
+        return request.open()
+
+
+def _with_aims(workspace: Workspace, options: Options) -> Workspace:
+    workspace = apply_aims(workspace, options)
+    if workspace.goal.rules:
+        Search.of(workspace)  # refuses a rule that names nothing
+    return workspace
+
+
+def _resumed(options: Options) -> Opening:
     problems = ""
     for time, path in list_autosaves():
         try:
-            workspace = open_workspace(path, {})
+            workspace = Request(str(path)).open()
         except InputError:
             problems = f" The newer {path.name} could not be read."
         else:
             notice = f"Resumed the work of {time:%d %b, %H:%M}; o lists the rest.{problems}"
-            return Opening(apply_inputs(workspace, inputs), notice)
+            return Opening(_with_aims(apply_inputs(workspace, options), options), notice)
     raise InputError("there is no autosaved work to resume")

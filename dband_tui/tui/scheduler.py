@@ -11,12 +11,12 @@ from textual.widget import Widget
 from textual.worker import get_current_worker
 
 from dband_tui.errors import printable
-from dband_tui.models.progress import watched_by
-from dband_tui.tui.jobs import Job
+from dband_tui.tui.jobs import Job, import_numerics
+from dband_tui.work.progress import watched_by
 
 T = TypeVar("T")
 
-_CELLS_KEPT = 200_000  # about 1,600 results for an 11 by 11 grid
+_CELLS_KEPT = 60_000  # about 500 results for an 11 by 11 grid, and 46 for the largest
 
 
 class Interrupted(Exception):
@@ -105,6 +105,7 @@ class Scheduler:
                 self.share = share
 
         try:
+            import_numerics()
             with watched_by(watch):
                 result = job.run(so_far)
         except Interrupted:

@@ -1,12 +1,12 @@
 """The tables that are open, their undo history, and their autosaves."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dband_tui.errors import InputError
-from dband_tui.tables.autosave import autosave, new_autosave_path
-from dband_tui.tables.workspace import Workspace
+from dband_tui.errors import CannotWrite
+from dband_tui.tables.saving.autosave import autosave, new_autosave_path
+from dband_tui.tables.workspace import SavedFile, Workspace
 
 _UNDO_STEPS = 5000
 
@@ -27,10 +27,27 @@ class Session:
         self._past: deque[Moment] = deque(maxlen=_UNDO_STEPS)
         self._future: list[Moment] = []
         self._safe = {path: workspace}  # what is on disk, or has not changed since it was opened
+        self._files: dict[Path, SavedFile] = {}  # by the user's saves, which undo does not reverse
 
     @property
     def workspace(self) -> Workspace:
         return self.now.workspaces[self.now.shown]
+
+    @property
+    def with_its_file(self) -> Workspace:
+        """The workspace on screen, knowing where it was last saved."""
+        return replace(self.workspace, file=self._file_of(self.now.shown))
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files of every open table, which an export may not replace."""
+        read = [file for workspace in self.now.workspaces.values() for file in workspace.inputs]
+        return read + [str(file.path) for file in self._files.values()]
+
+    def saved_as(self, file: SavedFile) -> None:
+        """The autosave is told too, so that a command on the table's own file can name this one."""
+        self._files[self.now.shown] = file
+        self._autosave(self.now.shown)
 
     def change(self, workspace: Workspace, path: Path | None = None) -> None:
         """Replace the workspace on screen, or the one at `path`, and show it."""
@@ -62,8 +79,15 @@ class Session:
         self.now, self.autosave_error = moment, ""
         for path, workspace in moment.workspaces.items():
             if workspace != self._safe[path]:
-                try:
-                    autosave(path, workspace)
-                    self._safe[path] = workspace
-                except InputError as error:
-                    self.autosave_error = str(error).rpartition(": ")[2]
+                self._autosave(path)
+
+    def _autosave(self, path: Path) -> None:
+        workspace = self.now.workspaces[path]
+        try:
+            autosave(path, replace(workspace, file=self._file_of(path)))
+            self._safe[path] = workspace
+        except CannotWrite as error:
+            self.autosave_error = error.reason
+
+    def _file_of(self, path: Path) -> SavedFile | None:
+        return self._files.get(path, self.now.workspaces[path].file)

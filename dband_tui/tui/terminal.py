@@ -20,6 +20,11 @@ _SECONDS_TO_EXIT = 5  # in case the terminal has stopped reading
 def run_app(opening: Opening) -> NoReturn:
     # Textual reads this on import. At its usual 60, a key would wait up to 17 ms to be drawn.
     os.environ.setdefault("TEXTUAL_FPS", "500")
+    for name in ("COLUMNS", "LINES"):  # from a login script, and believed over the real size
+        os.environ.pop(name, None)
+    # Textual draws on stderr, which `2>log` would take off the terminal.
+    log = os.dup(sys.stderr.fileno())
+    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
     from textual.drivers import linux_driver
 
     from dband_tui.tui.app import DbandApp
@@ -42,6 +47,7 @@ def run_app(opening: Opening) -> NoReturn:
         loop.add_signal_handler(number, on_signal, number)
     threading.Thread(target=_exit_on_hangup, daemon=True).start()
     app.run(loop=loop)
+    os.dup2(log, sys.stderr.fileno())
     if error := app.session.autosave_error:
         print(
             f"dband-tui: the last changes were not autosaved: {error}", file=sys.stderr, flush=True

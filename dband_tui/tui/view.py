@@ -1,73 +1,19 @@
 """Everything that the screen is drawn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from dband_tui.analysis.problem import Problem
-from dband_tui.analysis.results import Fit, Record
-from dband_tui.errors import printable
+from dband_tui.analysis.results import Candidate, Fit
+from dband_tui.analysis.search import Search
 from dband_tui.models.registry import PAIR_GP
 from dband_tui.tables.metals import Cell
-from dband_tui.tables.numbers import Scale
-from dband_tui.tables.table import Table
-from dband_tui.tables.workspace import Workspace
-from dband_tui.tui.jobs import Check, Job, Predict, Suggest
+from dband_tui.tables.scale import Scale, tame
+from dband_tui.tables.workspace import State, Workspace
+from dband_tui.tui.display import Display
+from dband_tui.tui.jobs import Job, LeaveOneOut, Predict, Screen, Suggest
 from dband_tui.tui.scheduler import Scheduler
-
-MODES = ("predictions", "errors", "DFT values", "interval widths")
-GRID_TAB, NEXT_TAB = 0, 5  # in tabs.registry.TABS
-
-
-@dataclass
-class Cursor:
-    row: int = 0
-    column: int = 0
-    anchor: tuple[int, int] | None = None
-    """The other corner of the selected block."""
-    top: int = 0
-    left: int = 0
-    """With `top`, the first cell in sight."""
-
-    def move_to(self, table: Table, row: int, column: int, *, select: bool = False) -> None:
-        self.anchor = (self.anchor or (self.row, self.column)) if select else None
-        self.row = max(0, min(row, len(table.hosts) - 1))
-        self.column = max(0, min(column, len(table.guests) - 1))
-
-    def go_to(self, table: Table, cell: Cell) -> None:
-        self.move_to(table, table.hosts.index(cell[0]), table.guests.index(cell[1]))
-
-    def cell(self, table: Table) -> Cell:
-        return table.hosts[self.row], table.guests[self.column]
-
-    def block(self, table: Table) -> list[Cell]:
-        row, column = self.anchor or (self.row, self.column)
-        hosts = table.hosts[min(row, self.row) : max(row, self.row) + 1]
-        guests = table.guests[min(column, self.column) : max(column, self.column) + 1]
-        return [(host, guest) for host in hosts for guest in guests]
-
-
-@dataclass
-class Display:
-    """How the user is looking at the work. None of it is saved, or undone."""
-
-    cursor: Cursor = field(default_factory=Cursor)
-    tab: int = GRID_TAB
-    mode: str = MODES[0]
-    target: tuple[float, float] | None = None
-    notice: str = ""
-    last_fit: Fit | None = None
-    """Shown, as out of date, until the current one arrives."""
-
-    def say(self, notice: str) -> None:
-        self.notice = printable(notice)
-
-    def follow(self, before: Table, after: Table) -> None:
-        """Keep the cursor on the grid, and another table's predictions off it."""
-        if (before.hosts, before.guests) != (after.hosts, after.guests):
-            self.cursor.move_to(after, self.cursor.row, self.cursor.column)
-        if before.name != after.name:
-            self.last_fit = None
 
 
 @dataclass(frozen=True)
@@ -83,47 +29,75 @@ class View:
         return Problem.of(self.workspace)
 
     @cached_property
-    def grid_problem(self) -> Problem:
-        """For the pair GP, which answers what to check and to compute whatever the model."""
-        return self.problem.with_model(PAIR_GP)
-
-    @cached_property
     def unmasked_problem(self) -> Problem:
         """For cross-validation, which draws masks of its own."""
         return Problem.of(self.workspace.with_mask(()))
 
     @cached_property
-    def rival(self) -> Predict:
-        is_pair_gp = self.workspace.settings.model == PAIR_GP
-        return Predict(self.problem.with_model("gbr") if is_pair_gp else self.grid_problem)
+    def with_pair_gp(self) -> Workspace:
+        """The pair GP answers what to compute and what meets the goal, whatever the model."""
+        return self.workspace.with_settings(model=PAIR_GP, tune=False)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search.of(self.with_pair_gp)
+
+    @cached_property
+    def states(self) -> dict[Cell, State]:
+        return self.workspace.states()
+
+    @cached_property
+    def masked(self) -> list[Cell]:
+        return self.workspace.masked
 
     @cached_property
     def scale(self) -> Scale:
-        return Scale.of(self.workspace.table.values.values())
+        return Scale.of(self.problem.known)
 
     @cached_property
     def number_width(self) -> int:
-        values = self.workspace.table.values.values()
-        return max([5, *(len(self.scale.show(-abs(value))) for value in values)])
+        largest = max(map(abs, tame(self.problem.known.values.values())), default=0)
+        return max(5, len(self.scale.show(-largest)))
 
-    @property
+    @cached_property
+    def prediction(self) -> Predict:
+        return Predict(self.problem)
+
+    @cached_property
+    def with_doubts(self) -> Predict:
+        return Predict(self.problem, with_doubts=not self.problem.model.has_posterior)
+
+    @cached_property
+    def rival(self) -> Predict:
+        return Predict(
+            self.problem.with_model("gbr" if self.problem.model.has_posterior else PAIR_GP)
+        )
+
+    @cached_property
     def suggestion(self) -> Suggest:
-        return Suggest(self.grid_problem, self.display.target)
+        return Suggest(self.search.problem, self.search)
+
+    @cached_property
+    def screening(self) -> Screen:
+        return Screen(self.search.problem, self.search)
+
+    @cached_property
+    def leaving_out(self) -> LeaveOneOut:
+        """Untuned, since a tuning has seen every cell."""
+        return LeaveOneOut(self.problem.with_model(self.workspace.settings.model))
 
     @property
     def fit(self) -> Fit | None:
         """The current fit, if it has arrived."""
-        result = self.scheduler.result
-        return result(Predict(self.problem, with_intervals=True)) or result(Predict(self.problem))
+        return self.scheduler.result(self.with_doubts) or self.scheduler.result(self.prediction)
 
     @property
     def failure(self) -> str:
-        return self.scheduler.failure(Predict(self.problem))
+        return self.scheduler.failure(self.prediction)
 
     @property
     def tuning(self) -> bool:
-        settings = self.workspace.settings
-        return settings.tune and settings.model == "gbr" and not (self.fit or self.failure)
+        return self.problem.model.searches_long and not (self.fit or self.failure)
 
     @property
     def shown_fit(self) -> Fit | None:
@@ -131,14 +105,11 @@ class View:
         return self.fit or (last if last and last.fits_grid(self.workspace.table) else None)
 
     @property
-    def suspects(self) -> dict[Cell, Record]:
-        records = self.scheduler.result(Check(self.grid_problem)) or []
-        return {(record["host"], record["guest"]): record for record in records}
+    def candidates(self) -> list[Candidate] | None:
+        return self.scheduler.result(self.screening) if self.workspace.goal.is_set else None
 
     def extras(self) -> list[Job[Any]]:
         """What is worth having once the chosen model's predictions are on screen."""
-        jobs: list[Job[Any]] = [self.rival] if self.workspace.mask else []
-        jobs.append(Check(self.grid_problem))
-        if self.workspace.settings.model != PAIR_GP:
-            jobs.append(Predict(self.problem, with_intervals=True))
-        return [*jobs, self.suggestion]
+        jobs: list[Job[Any]] = [self.with_doubts]
+        jobs += [self.rival] if self.masked else []
+        return [*jobs, self.screening] if self.workspace.goal.is_set else jobs

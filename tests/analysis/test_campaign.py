@@ -1,9 +1,11 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import dband_tui
+from dband_tui.tables.saving.dump import save_workspace
 
 
 def pairs(records):
@@ -65,3 +67,61 @@ def test_the_papers_models_can_answer_too(grid, model):
     grid.loc["Rh", "Ni"] += 4
     assert pairs(dband_tui.check(grid, model=model))[0] == ("Rh", "Ni")
     assert len(set(pairs(dband_tui.suggest(grid, model=model, mask_fraction=0.2)))) == 5
+
+
+def test_from_nothing_twenty_suggested_cells_give_a_good_grid():
+    hidden = set(dband_tui.load_table("impurity").values)
+    first = dband_tui.suggest("impurity", mask=hidden)
+    assert first[["predicted", "expected_error"]].isna().all(axis=None)
+    assert min(first.host.nunique(), first.guest.nunique()) >= 4
+    for _ in range(4):
+        hidden -= set(pairs(dband_tui.suggest("impurity", mask=hidden)))
+    left = dband_tui.predict("impurity", mask=hidden, model="pair-gp").error
+    assert (left**2).mean() ** 0.5 <= 0.17
+
+
+def test_a_pending_cell_is_never_suggested_and_counts_as_known(masked):
+    whole = dband_tui.suggest("impurity", mask=masked.mask)
+    save_workspace(masked.with_pending(pairs(whole)[:2]), Path("w.json"), overwrite=False)
+    rest = dband_tui.suggest("w.json", n=3)
+    assert pairs(rest) == pairs(whole)[2:]
+    assert rest.expected_error.tolist() == pytest.approx(whole.expected_error[2:].tolist())
+    assert (dband_tui.predict("w.json").state == "pending").sum() == 2
+
+
+@pytest.mark.parametrize("fraction", [0.5, 0.85])
+def test_the_expected_error_is_about_what_is_then_found(fraction):
+    expected, found = [], []
+    for seed in range(15):
+        options = {"mask_fraction": fraction, "seed": seed, "model": "pair-gp"}
+        batch, cells = (
+            dband_tui.suggest("overlayer", **options),
+            dband_tui.predict("overlayer", **options),
+        )
+        hidden = set(pairs(cells[cells.state == "masked"])) - set(pairs(batch))
+        expected.append(batch.expected_error.iloc[-1])
+        found.append(
+            (dband_tui.predict("overlayer", mask=hidden, model="pair-gp").error ** 2).mean() ** 0.5
+        )
+    assert 0.75 < np.mean(expected) / np.mean(found) < 1.4
+
+
+def test_only_cells_of_interest_are_listed_but_every_known_cell_trains():
+    rows = dband_tui.predict("impurity", hosts="Zn,Pt", guests=["Ni"], mask="Pt:Ni")
+    assert (pairs(rows), rows.state.tolist()) == (
+        [("Pt", "Ni"), ("Zn", "Ni")],
+        ["masked", "unknown"],
+    )
+    assert rows.predicted[0] == dband_tui.predict("impurity", mask="Pt:Ni").predicted.max()
+    assert set(dband_tui.suggest("impurity", mask_fraction=0.5, guests="Au").guest) == {"Au"}
+
+
+def test_a_symmetric_table_suggests_each_material_once(grid):
+    half = ((grid + grid.T) / 2).iloc[:4, :4]
+    rows = dband_tui.suggest(half, symmetric=True, mask="Fe:*", n=9)
+    assert sorted(map(sorted, pairs(rows))) == [
+        ["Co", "Fe"],
+        ["Cu", "Fe"],
+        ["Fe", "Fe"],
+        ["Fe", "Ni"],
+    ]

@@ -1,14 +1,9 @@
-import socket
-import sys
-
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 from sklearn.linear_model import Ridge
 
 import dband_tui
-from dband_tui import InputError
-from dband_tui.analysis import parallel
 
 
 @pytest.mark.parametrize(
@@ -54,22 +49,3 @@ def test_a_users_regressor_runs_in_parallel_too():
 def test_each_metal_is_held_out_once(grid):
     for split, metals in (("host", 5), ("guest", 11)):
         assert dband_tui.evaluate(grid[:5], model="ols", split=split).repeats.tolist() == [metals]
-
-
-def test_an_unreachable_scheduler_is_named():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match=r"cannot reach.*127\.0\.0\.1"):
-            dband_tui.evaluate("impurity", scheduler=f"127.0.0.1:{unused.getsockname()[1]}")
-
-
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match="dask extra"):
-        dband_tui.evaluate("impurity", scheduler="127.0.0.1:1")
-
-
-def test_the_jobs_allocation_limits_the_cores(monkeypatch):
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 128)
-    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "4")
-    assert parallel.allocated_cores() == 4

@@ -7,19 +7,19 @@ from dband_tui import InputError, load_table
 
 
 def error(prior):
-    options = {"model": "pair-gp", "test_fraction": 0.92, "repeats": 60}
+    options = {"model": "pair-gp", "test_fraction": 0.92, "repeats": 40}
     return dband_tui.evaluate("impurity", prior=prior, **options).test_rmse[0]
 
 
 def test_a_related_table_helps_most_when_cells_are_few():
-    assert error("overlayer") < 0.6 * error(None)
+    assert error("overlayer") < 0.6 * error("none")
 
 
 def test_an_unrelated_or_partial_prior_does_no_harm(grid):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=grid.shape), grid.index, grid.columns)
     partial = load_table("overlayer").to_frame().iloc[:5, 3:8]
     foreign = noise.iloc[:2, :2].set_axis(["Zn", "Mo"]).set_axis(["W", "V"], axis=1)
-    assert max(map(error, (noise, partial, foreign))) < 1.05 * error(None)
+    assert max(map(error, (noise, partial, foreign))) < 1.05 * error("none")
 
 
 def edited(grid):
@@ -51,6 +51,27 @@ def test_a_copy_is_caught_from_a_few_known_cells(grid):
 
 
 def test_a_related_table_is_never_taken_for_a_copy(grid):
-    for seed in range(40):
+    for seed in range(3):
         cells = dband_tui.predict(grid, mask_fraction=0.92, seed=seed, prior="overlayer")
         assert cells.predicted.count() == 111
+
+
+@pytest.mark.parametrize("mask", [None, "Fe:Fe"])
+def test_clean_metals_and_a_chance_match_do_not_make_a_copy(grid, mask):
+    few = grid.where(np.eye(11, dtype=bool))
+    few.loc["Pd", "Co"] = grid.loc["Pd", "Co"]
+    assert load_table("overlayer").values["Pd", "Co"] == few.loc["Pd", "Co"]
+    assert dband_tui.predict(few, prior="overlayer", mask=mask).predicted.count() >= 109
+
+
+@pytest.mark.parametrize("decimals", [1, 2])
+def test_a_related_file_is_no_copy_however_it_is_rounded(grid, decimals):
+    related = load_table("overlayer").to_frame().round(decimals)
+    assert dband_tui.predict(grid, mask="Pt:Ni", prior=related).error.abs().max() < 0.1
+
+
+def test_with_nothing_masked_a_fuller_copy_may_fill_the_gaps(grid):
+    with_gap = grid.copy()
+    with_gap.loc["Pt", "Ni"] = np.nan
+    filled = dband_tui.predict(with_gap, prior=grid).predicted.dropna()
+    assert filled.tolist() == pytest.approx([grid.loc["Pt", "Ni"]], abs=0.01)

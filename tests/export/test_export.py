@@ -1,17 +1,23 @@
+import re
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 import dband_tui
 from dband_tui import InputError, load_table
-from dband_tui.export.report import Report
+from dband_tui.export.report import Column, FilledGrid, Mark, Report
 from dband_tui.export.write import export
-from dband_tui.tables.workspace import Workspace
+from dband_tui.tables.load import load_workspace
+from dband_tui.tables.saving.dump import save_workspace
+from dband_tui.tables.scale import Scale
+from tests.places import EXAMPLE
 from tests.strategies import tables
 
 TITLE = r"=SUM(A1) $\frac{$ \input{x} 50% [bold]<b>_" + "\x1b[2J"
@@ -25,12 +31,19 @@ def write(name, **options):
 
 @given(tables(), st.sampled_from(["csv", "json", "xlsx"]), st.sampled_from(["grid", "records"]))
 def test_writing_then_reading_returns_the_table(table, suffix, content):
-    cells = [(cell, table.values.get(cell)) for cell in table.cells]
-    records = [
-        {"host": host, "guest": guest, "value": value, "predicted": 1.0 if value is None else None}
-        for (host, guest), value in cells
+    values = [table.values.get(cell) for cell in table.cells]
+    rows = [
+        (*cell, v, 1.0 if v is None else None) for cell, v in zip(table.cells, values, strict=True)
     ]
-    report = Report.of(records, Workspace.of(table), fitted=(None, None))
+    marks = cycle([Mark.NONE, Mark.SUSPECT, Mark.EDITED])
+    filled = [
+        [(1.0, Mark.PREDICTED) if v is None else (v, next(marks)) for v in row]
+        for row in table.rows
+    ]
+    columns = tuple(map(Column, ("host", "guest", "value", "predicted")))
+    report = Report(
+        columns, rows, table.title, {}, grid=FilledGrid(table.hosts, table.guests, filled, Scale())
+    )
     export(report, path := Path(f"t.{suffix}"), content, overwrite=True)
     read = load_table(path)
     assert (read.hosts, read.guests) == (table.hosts, table.guests)
@@ -53,7 +66,8 @@ def test_a_grid_for_reading_cannot_be_read_back_with_its_predictions(suffix):
 
 
 def test_other_commands_results_hold_no_prediction_as_a_value():
-    dband_tui.screen("overlayer", target=-2, output="screen.csv")
+    dband_tui.screen("overlayer", target=-2, require="impurity<0", output="screen.csv")
+    assert [each.name for each in load_workspace("screen.csv").dataset.quantities] == ["value"]
     assert load_table("screen.csv").values == load_table("overlayer").values
     dband_tui.suggest("overlayer", output="suggest.csv")
     with pytest.raises(InputError, match="predictions do not count"):
@@ -69,22 +83,31 @@ def test_records_keep_full_precision():
 def test_latex_and_markdown_mark_predictions_and_keep_the_title_as_text():
     latex, markdown = write("t.tex").read_text(), write("t.md").read_text()
     assert latex.count(r"\textit{") == markdown.count(" *-") == 2
-    assert r"\$\textbackslash{}frac\{\$ \textbackslash{}input\{x\} 50\%" in latex
+    assert r"\${\textbackslash}frac\{\$ {\textbackslash}input\{x\} 50\%" in latex
     assert r"\[bold\]\<b\>\_" in markdown
     assert "\x1b" not in latex + markdown
 
 
 def test_a_workbook_holds_no_formula():
-    sheet = load_workbook(write("t.xlsx", content="grid")).active
-    assert {cell.data_type for row in sheet for cell in row} == {"s", "n"}
+    book = load_workbook(write("t.xlsx", content="grid"))
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} - {"inlineStr"} == {
+        "s",
+        "n",
+    }
 
 
-@pytest.mark.parametrize("content", ["heatmap", "parity"])
+def test_a_name_that_looks_like_a_formula_stays_text_in_a_csv():
+    dband_tui.screen("overlayer", require="=a<0", with_={"=a": "impurity"}, output="t.csv")
+    assert Path("t.csv").read_text().splitlines()[0].endswith(",'=a,'=a_state")
+
+
 @pytest.mark.parametrize(
     ("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
 )
-def test_figures(content, suffix, start):
-    assert write(f"t.{suffix}", content=content).read_bytes().startswith(start)
+def test_a_figure_is_of_its_format_and_records_how_it_was_made(suffix, start):
+    data = write(f"t.{suffix}", content="parity").read_bytes()
+    assert data.startswith(start)
+    assert b"scikit-learn" in data and b"Pt:Ni" in data
 
 
 def test_a_file_is_replaced_only_with_consent():
@@ -93,3 +116,96 @@ def test_a_file_is_replaced_only_with_consent():
         write("t.csv")
     assert Path("t.csv").read_text() == "mine"
     assert write("t.csv", force=True).read_text().startswith("host,guest")
+
+
+@pytest.mark.parametrize(
+    "way", ["itself", "link", "hard link", "prior", "with", "loaded", "workspace"]
+)
+def test_a_result_never_replaces_a_file_that_it_was_read_from(way):
+    Path("my.csv").write_text(text := EXAMPLE.read_text())
+    Path("link.csv").symlink_to("my.csv")
+    Path("hard.csv").hardlink_to("my.csv")
+    save_workspace(load_workspace("my.csv"), Path("w.json"), overwrite=False)
+    table, options = {
+        "itself": ("my.csv", {"output": "./my.csv"}),
+        "link": ("my.csv", {"output": "link.csv"}),
+        "hard link": ("link.csv", {"output": "hard.csv"}),
+        "prior": ("impurity", {"prior": "my.csv"}),
+        "with": ("impurity", {"with_": {"mine": "my.csv"}}),
+        "loaded": (load_table("my.csv"), {}),
+        "workspace": ("w.json", {}),
+    }[way]
+    with pytest.raises(InputError, match="read from it"):
+        dband_tui.suggest(table, **{"output": "my.csv", **options}, force=True)
+    assert Path("my.csv").read_text() == Path("hard.csv").read_text() == text
+
+
+def test_a_read_only_file_is_not_replaced():
+    Path("t.csv").write_text("mine")
+    Path("t.csv").chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        write("t.csv", force=True)
+    assert Path("t.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mark"),
+    [("csv", "suspect -7.2,"), ("txt", "-7.20#"), ("md", r"-7.20\#"), ("tex", r"7.20\#")],
+)
+def test_a_suspect_cell_is_marked_in_every_grid(suffix, mark):
+    dband_tui.predict(EXAMPLE, content="grid", output=f"t.{suffix}")
+    assert mark in Path(f"t.{suffix}").read_text()
+
+
+def test_a_typed_value_is_not_passed_off_as_dft():
+    workspace = load_workspace(EXAMPLE).with_edits({("Au", "Pt"): -1.8})
+    save_workspace(workspace, Path("w.json"), overwrite=False)
+    dband_tui.predict("w.json", output="t.md")
+    assert r"-1.80\*" in Path("t.md").read_text() and "typed in" in Path("t.md").read_text()
+
+
+def test_everything_but_csv_and_json_records_how_it_was_made():
+    options = {"mask_fraction": 0.02, "seed": 7, "prior": "overlayer", "model": "gbr"}
+    facts = dband_tui.predict("impurity", **options).attrs
+    assert (facts["dband-tui"], facts["scikit-learn"]) == (
+        dband_tui.__version__,
+        sklearn.__version__,
+    )
+    assert (facts["table"], facts["model"], facts["seed"]) == ("impurity", "gbr", "7")
+    assert "n_estimators=70" in facts["model_settings"] and facts["prior"].startswith("overlayer (")
+    assert len(facts["mask"].split(",")) == 2
+    for suffix in ("tex", "md", "xlsx", "csv", "json"):
+        dband_tui.predict("impurity", **options, output=(path := Path(f"t.{suffix}")))
+        if suffix == "xlsx":
+            assert facts.items() <= dict(load_workbook(path).worksheets[1].values).items()
+        else:
+            assert (facts["table_sha256"] in path.read_text()) == (suffix in ("tex", "md"))
+
+
+def test_the_hash_follows_the_values_and_nothing_else(grid):
+    def hashed(table):
+        return dband_tui.predict(table, model="ols").attrs["table_sha256"]
+
+    assert hashed("impurity") == hashed(grid.iloc[::-1]) != hashed(grid + 0.01)
+
+
+def test_another_quantity_is_never_called_a_d_band_center_or_ev():
+    Path("t.csv").write_text(
+        "host,guest,barrier (kJ/mol)\nCu,Ni,51\nCu,Pt,62\nAg,Ni,83\nAu,Pt,99\n"
+    )
+    for suffix in ("md", "tex", "txt", "svg"):
+        dband_tui.predict("t.csv", output=f"out.{suffix}")
+        text = Path(f"out.{suffix}").read_text()
+        assert "barrier (kJ/mol)" in text
+        assert not re.search(r"d-band|\beV\b", text)
+
+
+def test_latex_is_ascii_and_as_narrow_as_a_page():
+    options = {"repeats": 2, "model": "ols", "jobs": 1, "title": "α-Fe₂ 漢", "label": "Δε (eV)"}
+    dband_tui.evaluate("impurity", output="e.tex", **options)
+    lines = Path("e.tex").read_text().splitlines(keepends=True)
+    table = "".join(line for line in lines if not line.startswith("%"))
+    assert table.isascii() and r"\alpha" in table
+    assert r"\begin{tabular}{llrrrrrrr}" in table
+    dband_tui.predict("segregation", model="ols", output="g.tex")
+    assert Path("g.tex").read_text().count(r"\begin{tabular}") == 3

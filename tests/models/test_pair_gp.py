@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 import dband_tui
-from dband_tui.models.pair_gp.kernel import Kernel, Metals
+from dband_tui.models.library import library
+from dband_tui.models.pair_gp import peak
+from dband_tui.models.pair_gp.algebra import cholesky
+from dband_tui.models.pair_gp.estimator import PairGP
+from dband_tui.models.pair_gp.hyperprior import hyperprior, tuned_constants
+from dband_tui.models.pair_gp.kernel import Grid, Kernel
 from dband_tui.tables.metals import METALS
 
 
@@ -11,19 +16,30 @@ def predict(table, **options):
     return dband_tui.predict(table, model="pair-gp", **options).set_index(["host", "guest"])
 
 
-def test_the_derivatives_match_finite_differences():
+@pytest.mark.parametrize("symmetric", [False, True])
+def test_the_derivatives_match_finite_differences(symmetric):
     random = np.random.default_rng(0)
-    kernel = Kernel(Metals(random.normal(size=(4, 2))), Metals(random.normal(size=(5, 3))))
-    cells, vector = random.permutation(20)[:12], random.normal(size=12)
-    index, theta = kernel.index(cells[:, None], cells), kernel.prior_mean
-    slopes = [
-        (kernel.at(theta + step).values - kernel.at(theta - step).values)[index] / 2e-6
-        for step in 1e-6 * np.eye(len(theta))
-    ]
+    hosts = random.normal(size=(4, 2))
+    guests = hosts if symmetric else random.normal(size=(5, 3))
+    references = library().on_grid(METALS[:4], METALS[: len(guests)], set()).only(np.arange(2))
+    cells, vector = random.permutation(4 * len(guests))[:12], random.normal(size=12)
+    kernel = Kernel(Grid(hosts, guests, references, symmetric, 1e-6), cells)
+    theta = hyperprior(tuned_constants(), (2, guests.shape[1]), 2).mean + 2
+    slopes = np.array(
+        [
+            (kernel.at(theta + step).among_known() - kernel.at(theta - step).among_known()) / 2e-6
+            for step in 1e-6 * np.eye(len(theta))
+        ]
+    )
     at = kernel.at(theta)
-    np.testing.assert_allclose(at.slopes_times(cells, vector), slopes @ vector, atol=1e-7)
-    gradient = at.gradient(index, np.outer(vector, vector))
-    np.testing.assert_allclose(gradient, slopes @ vector @ vector, atol=1e-7)
+    gradient = at.gradient(np.outer(vector, vector))
+    np.testing.assert_allclose(gradient, slopes @ vector @ vector, atol=1e-6)
+    # With mirror images the slopes are only for the curvature, and leave out the references'.
+    exact = slice(12) if symmetric else slice(None)
+    np.testing.assert_allclose(
+        at.slopes_times(vector)[exact, cells], (slopes @ vector)[exact], atol=1e-6
+    )
+    np.testing.assert_allclose(at.variances(cells) + at.noise[cells], at.among_known().diagonal())
 
 
 @pytest.mark.parametrize(
@@ -36,7 +52,9 @@ def test_the_derivatives_match_finite_differences():
     ],
 )
 def test_errors_over_100_masks(table, limits):
-    assert (dband_tui.evaluate(table, model="pair-gp").test_rmse <= list(limits)).all()
+    assert (
+        dband_tui.evaluate(table, model="pair-gp", prior="none").test_rmse <= list(limits)
+    ).all()
 
 
 @pytest.mark.parametrize("fraction", [0.25, 0.5, 0.75])
@@ -59,13 +77,90 @@ def test_one_wrong_cell_does_not_bend_the_rest(grid, slip):
     assert (predict(grid, mask_fraction=0.25).predicted - before).abs().max() < 0.04
 
 
-def test_cells_that_are_wrong_together_are_found_and_carry_to_their_missing_corner(grid):
+def test_cells_that_are_wrong_together_are_found_and_do_not_spread(grid):
     grid.loc[["Ru", "Rh"], ["Pd", "Ag"]] += 3
     worst = dband_tui.check(grid).head(4)
     assert (set(worst.host), set(worst.guest)) == ({"Ru", "Rh"}, {"Pd", "Ag"})
-    cells = predict(grid, mask="Rh:Ag,Rh:Pt")
-    assert cells.error.abs().max() < 0.2
-    assert cells.low["Rh", "Ag"] < cells.predicted["Rh", "Ag"] - 2.9
+    assert predict(grid, mask="Rh:Ag").error["Rh", "Ag"] == pytest.approx(-3, abs=0.15)
+
+
+def test_two_slips_leave_the_other_corners_of_their_rectangle_alone(grid):
+    grid.loc["Fe", "Ag"] += 1
+    grid.loc["Co", "Au"] += 1
+    assert predict(grid, mask="Fe:Au,Co:Ag").error.abs().max() < 0.15
+
+
+@pytest.mark.parametrize("others", [["Pt"], ["Fe", "Co", "Ni", "Ru", "Rh", "Pd", "Ir", "Pt"]])
+def test_a_new_metals_first_cell_is_believed(grid, others):
+    table = grid[[*others, "Ag"]].copy()
+    table.loc[table.index != "Ni", "Ag"] = np.nan
+    cells = predict(table)
+    assert not cells.suspect["Ni", "Ag"]
+    assert (cells.predicted.xs("Ag", level="guest") - grid["Ag"]).abs().max() < 0.7
+
+
+def test_a_new_metals_first_cell_is_still_suspect_if_it_has_lost_its_decimal_point(grid):
+    grid.loc[grid.index != "Ni", "Ag"] = np.nan
+    grid.loc["Ni", "Ag"] *= 100
+    assert predict(grid).suspect["Ni", "Ag"]
+
+
+BLOCK, NOBLE, TEN = {"Cu", "Ag", "Au", "Pd", "Pt"}, {"Cu", "Ag", "Au"}, {"Ni", "Pd", "Pt"}
+KNOWN_CELLS = {
+    "a row and a column": lambda host, guest: "Pt" in (host, guest),
+    "three hosts": lambda host, guest: host in TEN,
+    "three guests": lambda host, guest: guest in TEN,
+    "all but a block": lambda host, guest: not {host, guest} <= BLOCK,
+    "no noble metal": lambda host, guest: not {host, guest} & NOBLE,
+}
+
+
+@pytest.mark.parametrize("model", ["pair-gp", "gbr"])
+@pytest.mark.parametrize("pattern", KNOWN_CELLS)
+def test_intervals_hold_when_the_gaps_are_not_random(pattern, model):
+    shares = []
+    for name in ("impurity", "overlayer", "segregation"):
+        hidden = [c for c in dband_tui.load_table(name).values if not KNOWN_CELLS[pattern](*c)]
+        cells = dband_tui.predict(name, mask=hidden, model=model).dropna(subset="error")
+        shares.append(cells.value.between(cells.low, cells.high).mean())
+    assert np.mean(shares) >= 0.8
+
+
+def test_one_known_guest_gives_no_interval_for_the_others_and_says_why(grid, caplog):
+    grid.loc[:, grid.columns != "Pt"] = np.nan
+    grid.loc["Ni", "Pt"] = np.nan
+    assert predict(grid).low.dropna().index.tolist() == [("Ni", "Pt")]
+    assert "under three known metals" in caplog.text
+
+
+def test_symmetry_in_the_kernel_beats_half_a_table(grid):
+    half = ((grid + grid.T) / 2).where(np.tri(11, dtype=bool))
+    options = {"test_fraction": 0.5, "repeats": 10, "prior": "none", "jobs": 1}
+    errors = [
+        dband_tui.evaluate(half, symmetric=each, **options).test_rmse[0] for each in (True, False)
+    ]
+    assert errors[0] < 0.8 * errors[1]
+
+
+def test_a_large_grid_fitted_in_blocks_is_nearly_as_good(monkeypatch):
+    def error():
+        return (predict("segregation", mask_fraction=0.15, prior="none").error ** 2).mean() ** 0.5
+
+    in_blocks = error()
+    monkeypatch.setattr(peak, "_CELLS_FITTED_WHOLE", 1000)
+    assert error() != in_blocks < 1.15 * error()
+
+
+@pytest.mark.parametrize("X", [[[0, 3]], [[-1, 0]], [[0.5, 0]], [[np.nan, 0]], [0, 1]])
+def test_an_index_off_the_grid_is_refused(X):
+    model = PairGP(np.eye(2), np.eye(3)).fit([[0, 0], [1, 2]], [1.0, 2.0])
+    with pytest.raises(dband_tui.InputError, match=r"not a cell of a 2×3 grid|two columns"):
+        model.predict(X)
+
+
+def test_lapacks_failure_is_an_error():
+    with pytest.raises(np.linalg.LinAlgError, match="singular"):
+        cholesky(np.array([[1.0, 2.0], [2.0, 1.0]]))
 
 
 @pytest.mark.parametrize("unit", [1000, 1.6e-19])

@@ -9,9 +9,9 @@ from dband_tui.models import boosting
 from dband_tui.models.features import Features
 from dband_tui.models.gpr import THETAS, TunedGPR
 from dband_tui.models.linear import SoundPLS, TunedPLS
-from dband_tui.models.progress import watched_by
 from dband_tui.models.registry import MODELS
 from dband_tui.models.search import FOLDS
+from dband_tui.work.progress import watched_by
 
 
 def cells(grid, count, seed=0):

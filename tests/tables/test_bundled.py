@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from dband_tui import InputError, load_table
-from dband_tui.tables.descriptors import ALL, descriptor_names, paper_properties, properties_for
+from dband_tui.tables.bundled import read_data
+from dband_tui.tables.descriptors import ALL, descriptor_names, paper_properties, properties
 from dband_tui.tables.metals import METALS
 
 
@@ -31,13 +32,19 @@ def test_the_shift_tables_correlate_as_the_paper_says():
     assert round(np.corrcoef(*shifts)[0, 1], 3) == 0.948
 
 
-def test_one_fit_never_mixes_the_two_sources_of_descriptors():
-    assert properties_for(("Ru", "Pt"))["Ru"]["Hfus"] == 381.8
-    assert properties_for(("Ru", "Zn"))["Ru"]["Hfus"] == pytest.approx(252, abs=1)
+def test_the_one_descriptor_table_has_the_papers_values_for_its_metals():
+    assert properties()["Ru"]["Hfus"] == 381.8
+    assert all(properties()[metal] == row for metal, row in paper_properties().items())
+
+
+def test_segregation_has_24_metals_and_none_segregates_in_itself():
+    table = load_table("segregation")
+    assert (len(table.values), table.quantity.caption) == (576, "segregation energy (eV)")
+    assert (table.values["Rh", "Pt"], table.values["Pt", "Pt"]) == (-0.27, 0)
 
 
 def test_all_36_metals_are_described_and_radii_are_in_bohr():
-    exported = properties_for(METALS)
+    exported = read_data("descriptors-mendeleev.csv")
     assert tuple(exported) == METALS
     assert all(math.isfinite(value) for metal in exported.values() for value in metal.values())
     assert all(abs(exported[m]["R"] - row["R"]) < 0.04 for m, row in paper_properties().items())

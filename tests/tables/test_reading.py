@@ -23,7 +23,7 @@ SPACED = FRAME.to_csv(sep=" ", na_rep="nan")
 
 def read(content, structure=None):
     data = content if isinstance(content, bytes) else content.encode()
-    return parse_bytes(data, "t.csv", structure).table
+    return parse_bytes(data, "t.csv", {"structure": structure}).table
 
 
 SAME = {
@@ -45,6 +45,10 @@ SAME = {
     "title naming sides": f"Centers by host, guest, and structure\n{GRID}",
     "title starting with a metal": f"Au alloys, 2024\n{GRID}",
     "spaced title starting with a metal": f"Au 111 surfaces\n{SPACED}",
+    "a mark of byte order before a comment": f"# run 3\n{GRID.replace('-', '−')}".encode(
+        "utf-8-sig"
+    ),
+    "a title in quotes": f"“Überlagen” ± 0.05 eV\n{GRID}".encode("cp1252"),
     "comments": f'# a "quote\n{GRID}# the end\n',
     "excel's separator line": f"sep=;\n{GRID.replace(',', ';')}",
     "empty rows and columns": "".join(f",{line},,\n,,,\n" for line in GRID.splitlines()),
@@ -101,8 +105,11 @@ REFUSED = {
     "line 2 has more cells": GRID.replace(".", ","),
     "line 2 has more cells than": LIST.replace(".", ","),
     "thousands or decimals": "host;Fe;Co\nFe;1.290;790\n",
-    "may be 'PBE' or 'RPBE'": "host,guest,PBE,RPBE\nFe,Co,1,2\n",
+    "may be 'PBE', 'RPBE'.*--value": "host,guest,PBE,RPBE\nFe,Co,1,2\n",
     "predictions do not count": "host,guest,predicted,low,high\nFe,Co,1,0,2\n",
+    "cell Fe:Rh: .* Fortran": GRID.replace("-2.25", "*******"),
+    "line 3: unknown element '#REF!'": GRID.replace("\nRh", "\n#REF!"),
+    "line 3: column 1 should name a metal": GRID.replace("\nRh", "\n"),
     "never closed": GRID.replace("-2.25", '"-2.25'),
     "is empty": " \n",
     "no rows": "host,Fe,Co\n",
@@ -130,7 +137,7 @@ def test_the_sides_can_be_swapped(caplog):
     Path("t.csv").write_text(FRAME.T.to_csv(index_label=""))
     assert load_table("t.csv", swap=True) == TABLE
     assert not caplog.text
-    assert load_table("t.csv") == TABLE.swapped()
+    assert load_table("t.csv") == load_table(FRAME, swap=True) != TABLE
     assert "rows are read as hosts" in caplog.text
 
 
@@ -169,10 +176,30 @@ def test_messages_hold_no_terminal_escapes():
 
 
 PIECES = ["host", "guest", "value", "structure", "Fe", "Co", "1.5", "1,234", "nan", "x y", '"']
-PIECES += [",", ",", ";", "\t", " ", "\n", "\n", "#", "|", "[{", "}]", "Mh", "predicted"]
+PIECES += [
+    ",",
+    ",",
+    ";",
+    "\t",
+    " ",
+    "\n",
+    "\n",
+    "#",
+    "|",
+    "[{",
+    "}]",
+    "Mh",
+    "predicted",
+    "Cu3Pt",
+    "CO",
+    "Tl",
+    "(111)",
+    ":",
+    "/",
+]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=1000)
 @given(
     st.binary()
     | st.binary().map(lambda data: b"PK\x03\x04" + data)

@@ -1,8 +1,9 @@
 import datetime
+import re
 import zipfile
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from dband_tui import InputError, load_table
 
@@ -48,3 +49,49 @@ def test_a_small_workbook_that_unpacks_to_a_huge_one_is_refused():
 def test_far_flung_cells_are_refused():
     with pytest.raises(InputError, match="spans over"):
         load_table(save(data=[*ROWS, *[{16000: 1}] * 100]))
+
+
+def rewritten(part, old, new):
+    """The workbook with a change to its XML that openpyxl would not make."""
+    with zipfile.ZipFile("t.xlsx") as before, zipfile.ZipFile("u.xlsx", "w") as after:
+        for name in before.namelist():
+            data = before.read(name)
+            after.writestr(name, re.sub(old, new, data) if name.endswith(part) else data)
+    return "u.xlsx"
+
+
+def test_a_formula_whose_stored_result_is_a_stand_in_is_refused_and_a_real_one_is_read():
+    save(data=[*ROWS[:-1], ["Co", -1, "=B4*2"]])
+    with pytest.raises(InputError, match=r"cell Co:Co: '=B4\*2 \(never calculated"):
+        load_table(rewritten("sheet2.xml", rb"</f><v ?(/>|></v>)", b"</f><v>0</v>"))
+    stored = rewritten("sheet2.xml", rb"</f><v ?(/>|></v>)", b"</f><v>-1.8</v>")
+    assert load_table(stored).values["Co", "Co"] == -1.8
+
+
+def test_a_broken_reference_is_no_comment():
+    with pytest.raises(InputError, match="row 5: unknown element '#REF!'"):
+        load_table(save(data=[*ROWS[:-1], ["#REF!", -1, 2]]))
+
+
+def test_strict_ooxml_and_too_many_sheets_are_named():
+    save(data=ROWS)
+    strict = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+    with pytest.raises(InputError, match="Strict Open XML"):
+        load_table(rewritten("workbook.xml", rb"http://schemas[^\"]*/2006/main", strict))
+    with pytest.raises(InputError, match="over 200 sheets"):
+        load_table(save(**{f"s{number}": [] for number in range(201)}))
+
+
+def test_a_hidden_sheet_forces_no_choice_but_can_be_asked_for():
+    book = load_workbook(save(data=ROWS, old=[["host", "Pt"], ["Pt", 2]]))
+    book["old"].sheet_state = "hidden"
+    book.save("t.xlsx")
+    assert (len(load_table("t.xlsx").values), len(load_table("t.xlsx", "old").values)) == (3, 1)
+
+
+def test_a_merged_cell_holds_for_each_row_that_it_spans():
+    rows = [["host", "guest", "value"], ["Cu", "Ni", 1], [None, "Pt", 2], ["Ag", "Pt", 3]]
+    book = load_workbook(save(data=rows))
+    book["data"].merge_cells("A2:A3")
+    book.save("t.xlsx")
+    assert load_table("t.xlsx").values == {("Cu", "Ni"): 1, ("Cu", "Pt"): 2, ("Ag", "Pt"): 3}

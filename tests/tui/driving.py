@@ -2,9 +2,9 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual.keys import _character_to_key
 
 import dband_tui
-from dband_tui.export.report import Report
 from dband_tui.tui import jobs
 from dband_tui.tui.app import DbandApp
 from dband_tui.tui.opening import opening
@@ -25,7 +25,12 @@ class Driver:
     async def press(self, *keys):
         """All at once, as a slow connection delivers them."""
         for key in keys:
-            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+            is_character = len(key) == 1
+            self.app.post_message(
+                events.Key(
+                    _character_to_key(key) if is_character else key, key if is_character else None
+                )
+            )
         handled = asyncio.Event()
         self.app.call_later(handled.set)
         await self.until(handled.is_set)
@@ -39,14 +44,20 @@ class Driver:
 
     async def settle(self, *keys):
         await self.press(*keys)
-        await self.until(lambda: self.app.main.agenda.settled)
+        await self.until(
+            lambda: self.app.main.agenda.settled and not self.app.main.ui.tasks.running
+        )
+
+    async def enter(self, *keys):
+        """Keys that start a task, after which those typed ahead would not wait for ever."""
+        await self.settle(*keys, "enter")
 
     def assert_shows_what_predict_gives(self, table, **options):
         cells = dband_tui.predict(table, mask=self.workspace.mask, **options).dropna(
             subset="predicted"
         )
-        shown = Report.of_fit(self.workspace, self.app.main.view.fit).records
-        assert [r["predicted"] for r in shown if r["predicted"] is not None] == list(
+        fit = self.app.main.view.fit
+        assert list(map(fit.predicted, zip(cells.host, cells.guest, strict=True))) == list(
             cells.predicted
         )
         rows = {line[1:3].strip(): line for line in self.text.splitlines()[5:16]}
@@ -58,7 +69,7 @@ class Driver:
 
 @asynccontextmanager
 async def running(size=(80, 24), **options):
-    jobs._trained.cache_clear()  # some tests shorten the search
+    jobs.train.cache_clear()  # some tests shorten the search
     async with DbandApp(opening(options)).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()

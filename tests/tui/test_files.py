@@ -1,8 +1,13 @@
+import os
+import threading
 from pathlib import Path
 
+import pytest
+
 import dband_tui
-from dband_tui.tables.autosave import list_autosaves
 from dband_tui.tables.load import load_workspace
+from dband_tui.tables.saving.autosave import list_autosaves
+from dband_tui.tui.opening import Request
 from tests.tui.driving import running
 
 TABLE = "[red]My[/] \x1b[2J table\nhost,Fe,Co\nFe,1,2\nCo,3,\n"
@@ -60,7 +65,8 @@ async def test_no_autosave_is_overwritten_by_other_work():
     async with running() as app:
         assert not autosaved()
         for keys in ([], ["t", "down", "enter"], ["o", *"t.csv", "enter"]):
-            await app.settle(*keys, "enter", "7", "enter")
+            await app.settle(*keys)
+            await app.settle("enter", "7", "enter")
             work.append(app.workspace)
     for options in ({}, {"resume": True}):
         async with running(**options) as app:
@@ -107,3 +113,92 @@ async def test_a_name_that_the_system_refuses_is_an_error_in_the_dialog():
     async with running() as app:
         await app.settle("s", *"w" * 300, "enter")
         assert "cannot write" in app.text
+
+
+async def test_an_export_never_replaces_an_open_table():
+    Path("t.csv").write_text(TABLE)
+    async with running(table="t.csv") as app:
+        await app.enter("t", "1", "e", "enter", *"t.csv")
+        assert "the values were read from it" in app.text
+    assert Path("t.csv").read_text() == TABLE
+
+
+async def test_s_saves_to_the_open_file_and_notices_another_hand():
+    dband_tui.new("proj.json", hosts="Fe,Co", guests="Fe")
+    async with running(table="proj.json") as app:
+        for value in "12":
+            await app.enter("enter", value, "enter", "s")
+            assert load_workspace("proj.json").edits == {("Fe", "Fe"): float(value)}
+        dband_tui.prepare("proj.json", "runs", cells="Co:Fe")
+        await app.enter("u", "s")
+        assert "has changed since you opened it" in app.text
+        assert load_workspace("proj.json").pending
+    async with running(resume=True) as app:
+        await app.settle("s")
+        assert "proj.json" in app.text.splitlines()[-3]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+async def test_newer_work_is_named_by_a_command_and_offered_by_the_app(caplog, saved):
+    Path("my.csv").write_text(TABLE)
+    os.utime("my.csv", (0, 0))
+    async with running(table="my.csv") as app:
+        await app.settle("r")
+        dband_tui.suggest("my.csv")
+        assert "newer work" not in caplog.text
+        await app.settle(
+            "down", "right", "enter", "4", "enter", *(["s", "w", "enter"] if saved else [])
+        )
+        work = app.workspace
+    dband_tui.suggest("my.csv")
+    assert ("saved in w.json" if saved else "autosaved in state/") in caplog.text
+    async with running(table="my.csv") as app:
+        assert "There is newer work on my.csv" in app.text
+        await app.enter()
+        assert app.workspace == work
+
+
+async def test_the_app_asks_for_a_column_and_then_for_rows_and_steps_through_quantities():
+    rows = "".join(
+        f"Fe,{g},{f},{f + n},{-n - f % 100 / 10}\n"
+        for f in (111, 100)
+        for n, g in enumerate(["Co", "Ni"], 1)
+    )
+    Path("t.csv").write_text(f"host,guest,facet,E_H (meV),E_CO (eV)\n{rows}")
+    async with running(table="t.csv") as app:
+        assert "which column?" in app.text and "112  113  101  102" in app.text
+        await app.settle("1")
+        assert "which facet?" in app.text and "2 pairs" in app.text
+        await app.settle("2")
+        await app.settle("right", "space", "]")
+        assert (
+            "E_CO (eV)" in app.text
+            and "2 of 2" in app.text
+            and "Ni in Fe  masked  DFT -2.00" in app.text
+        )
+        await app.settle("[")
+        assert app.workspace.table.values["Fe", "Ni"] == 102 and "E_H (meV)" in app.text
+
+
+@pytest.mark.parametrize(("key", "value"), [("1", -2.4), ("2", 0.1)])
+async def test_the_app_asks_whether_these_are_shifts(key, value):
+    Path("t.csv").write_text("host,Ni,Cu\nNi,-1.5,0.1\nCu,-0.2,-2.5\n")
+    async with running(table="t.csv") as app:
+        await app.settle(key)
+        assert app.workspace.table.values["Ni", "Cu"] == value
+
+
+async def test_keys_go_on_while_a_file_is_read_and_it_waits_for_an_open_dialog(monkeypatch):
+    release, open_it = threading.Event(), Request.open
+    Path("t.csv").write_text(TABLE)
+    async with running() as app:
+        monkeypatch.setattr(Request, "open", lambda request: release.wait(30) and open_it(request))
+        await app.press("o", *"t.csv", "enter", "end")
+        await app.until(lambda: "Au in Fe" in app.text and "Reading t.csv" in app.text)
+        await app.press("enter", "7")
+        release.set()
+        await app.until(lambda: app.app.main.ui.tasks.running[0].outcome.done())
+        await app.enter()
+        assert app.workspace.table.name == "t.csv"
+        await app.settle("u")
+        assert app.workspace.edits == {("Fe", "Au"): 7}

@@ -1,15 +1,14 @@
-import asyncio
 import random
 import threading
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from textual import events
 
 from dband_tui.tables.metals import METALS
-from dband_tui.tui import jobs
+from dband_tui.tui import jobs, scheduler
 from dband_tui.tui.keys import GROUPS
+from tests.places import EXAMPLE, QE_RUNS
 from tests.tui.driving import running
 
 
@@ -130,7 +129,7 @@ async def test_v_shows_errors_values_and_interval_widths():
     async with running(model="pair-gp", mask=["Fe:Fe"]) as app:
         fit = app.app.main.view.fit
         low, high = fit.interval(("Fe", "Fe"))
-        for text in (f"{fit.predicted(('Fe', 'Fe')) + 0.92:+.2f}", "-0.92", f"{high - low:.2f}"):
+        for text in (f"{fit.predicted(('Fe', 'Fe')) + 0.92:+z.2f}", "-0.92", f"{high - low:.2f}"):
             await app.settle("v")
             assert app.text.splitlines()[5][4:9].strip() == text
 
@@ -176,31 +175,72 @@ async def test_the_mouse_moves_the_cursor_and_changes_the_tab():
 async def test_the_help_lists_every_key_and_the_palette_runs_them():
     async with running() as app:
         await app.settle("question_mark")
-        assert all(key.help in app.text for group in GROUPS.values() for key in group)
-        await app.press("escape", "ctrl+p")
-        await app.pilot.press(*"clear")
+        for key in (key for group in GROUPS.values() for key in group):
+            assert f"{key.label} {key.hint if key.joins else key.help}" in app.text
+        await app.press("escape", "ctrl+p", *"clear")
         await app.until(lambda: "Clear the mask" in app.text and "Undo" not in app.text)
-        await app.pilot.press("enter")
+        await app.press("enter")
+        assert not app.workspace.mask
+
+
+async def test_the_palette_takes_bursts_of_keys_and_clicks():
+    async with running() as app:
+        await app.press("ctrl+p", *"inv", "enter", "enter", "escape")
+        assert len(app.workspace.mask) == 91
+        await app.press("ctrl+p", "down", "pagedown", *"zzz", "down", "enter")
+        await app.until(lambda: "nothing matches" in app.text)
+        await app.press("escape", "ctrl+p", *"clear")
+        await app.pilot.click("OptionList", offset=(3, 0), times=2)
         await app.until(lambda: not app.workspace.mask)
 
 
-KEYS = [key.keys for group in GROUPS.values() for key in group if key.keys not in ("q", "T")]
-KEYS += ["enter"] * 6 + ["down", "shift+right", "end", "pagedown", "tab", *"123456-.", "W"]
+async def test_a_line_gets_its_own_keys_in_order():
+    async with running() as app:
+        await app.press(
+            "enter", *"15", "left", ".", "home", "-", "end", *"79", "backspace", "enter"
+        )
+        assert app.workspace.edits == {("Fe", "Fe"): -1.57}
+        await app.press("enter")
+        app.app.post_message(events.Paste(" −2.5\n"))
+        await app.press("enter")
+        assert app.workspace.edits == {("Fe", "Fe"): -2.5}
 
 
-@settings(max_examples=25)
-@given(
-    st.lists(st.sampled_from(KEYS), min_size=15, max_size=40),
-    st.sampled_from([(80, 24), (130, 40), (9, 5)]),
-)
-def test_any_keys_leave_the_app_running_and_can_be_undone(keys, size):
-    async def play():
-        async with running(size, model="ols") as app:
-            first = app.app.session.now
-            await app.press(*keys, "escape")
-            await app.until(lambda: app.app.main.view.fit or app.app.main.view.failure)
-            await app.press(*"u" * len(keys))
-            assert app.app.is_running
-            assert app.app.session.now == first
+async def test_old_results_make_room_for_new_ones(monkeypatch):
+    monkeypatch.setattr(scheduler, "_CELLS_KEPT", 121 * 8)
+    async with running(model="ols") as app:
+        first = app.app.main.view.prediction
+        for _ in range(4):
+            await app.settle("r")
+        assert app.app.main.agenda.scheduler.result(first) is None
+        await app.settle(*"uuuu")
+        app.assert_shows_what_predict_gives("impurity", model="ols")
 
-    asyncio.run(play())
+
+KEYS = [key.name for group in GROUPS.values() for key in group if key.name not in ("q", "T")]
+KEYS += ["enter"] * 12 + ["down", "shift+right", "end", "pagedown", "tab", *"123456-.", "W"]
+SIZES = [(80, 24), (130, 40), (9, 5)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_any_bursts_of_keys_clicks_and_resizes_leave_the_app_running_and_can_be_undone(seed):
+    draw = random.Random(seed)
+    table = [
+        {"model": "ols"},
+        {"table": str(QE_RUNS), "structure": "overlayer"},
+        {"table": str(EXAMPLE)},
+    ]
+    async with running(draw.choice(SIZES), **table[seed % 3]) as app:
+        first = app.app.session.now
+        for _ in range(12):
+            await app.press(*draw.choices(KEYS, k=draw.randint(1, 12)))
+            if draw.random() < 0.2:
+                await app.pilot.resize_terminal(*draw.choice(SIZES))
+            elif draw.random() < 0.2:
+                spot = draw.randrange(app.app.size.width), draw.randrange(app.app.size.height)
+                await app.pilot.click(offset=spot, times=draw.randint(1, 2))
+        while len(app.app.screen_stack) > 1 or app.app.main.ui.tasks.running:
+            await app.press("escape")
+        await app.press(*"u" * 150)
+        assert app.app.is_running
+        assert app.app.session.now == first

@@ -1,5 +1,6 @@
 import re
 import signal
+import sys
 import termios
 
 import psutil
@@ -123,3 +124,33 @@ def test_the_light_theme_can_be_set_at_the_start_and_switched():
         assert is_light(app.text)
         app.send("b")
         app.wait_for(lambda text: not is_light(text))
+
+
+def test_ctrl_c_quits_from_a_dialog():
+    with PtyApp() as app:
+        app.wait_for("RMSE")
+        app.send("s")
+        app.wait_for("Save the workspace")
+        app.send("\x03")
+        assert app.wait_for_exit() == 0
+
+
+def test_a_dialog_over_long_work_sends_next_to_nothing():
+    with PtyApp() as app:
+        app.wait_for("RMSE")
+        app.send("3")
+        app.wait_for("Cross-validating")
+        app.send("m")
+        app.wait_for("least squares")
+        before = len(app.output)
+        app.settle(0.5)
+        assert len(app.output) - before < 20_000  # one repaint at most
+
+
+def test_a_piped_table_a_log_and_a_login_scripts_size_do_no_harm():
+    script = f"printf 'host,Fe,Co\\nFe,1,2\\nCo,3,\\n' | {sys.executable} -m dband_tui - 2>log"
+    with PtyApp(command=["sh", "-c", script], COLUMNS="40", LINES="10") as app:
+        app.wait_for("on 3 cells")
+        assert "q quit" in app.screen.display[-1]
+        app.send("q")
+        assert app.wait_for_exit() == 0

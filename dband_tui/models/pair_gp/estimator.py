@@ -1,24 +1,29 @@
 """The pair GP as a scikit-learn estimator."""
 
-from collections.abc import Iterator
+from collections import Counter
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import blas
-from scipy.special import ndtri, softmax, stdtrit
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from dband_tui.errors import InputError
 from dband_tui.models.arrays import Flags, Floats, Indices
-from dband_tui.models.features import Prior
-from dband_tui.models.pair_gp.blocks import missing_corners
-from dband_tui.models.pair_gp.kernel import Kernel, Metals
-from dband_tui.models.pair_gp.outliers import find_outliers
-from dband_tui.models.pair_gp.posterior import Peak, cholesky, find_peak, inverse, solve
-from dband_tui.models.pair_gp.related import related_kernel
+from dband_tui.models.pair_gp.algebra import cholesky, inverse
+from dband_tui.models.pair_gp.calibration import Calibration
+from dband_tui.models.pair_gp.hyperprior import Constants, Hyperprior, hyperprior, tuned_constants
+from dband_tui.models.pair_gp.hypotheses import FEW_CELLS, hypotheses, standardised, weigh
+from dband_tui.models.pair_gp.kernel import Grid, Kernel
+from dband_tui.models.pair_gp.outliers import OUTLIER_SIGMAS, review, with_free_levels
+from dband_tui.models.pair_gp.peak import blocks_of, find_peak
+from dband_tui.models.pair_gp.posterior import Fitted, Posterior
+from dband_tui.models.references import References
 
-OUTLIER_SIGMAS = 4.0
 _FIRST_LOOK_SIGMAS = 3.5  # lenient, because cells that fit after all are taken back
+_FIRST_LOOK_NOISE = 0.05  # too stiff to bend around a group of wrong cells
 _ROUNDS = 3
+_CELLS_PER_HARMLESS_CHANGE = 100  # one outlier more in so many leaves the hyperparameters be
+_NEGLIGIBLE_SHARE = 0.005
 
 
 class PairGP(RegressorMixin, BaseEstimator):
@@ -28,8 +33,14 @@ class PairGP(RegressorMixin, BaseEstimator):
     ----------
     hosts, guests : arrays of shape (n_metals, n_descriptors)
         The descriptors of the grid's rows and of its columns, scaled to spread by about 1.
-    prior : Prior, optional
-        A related table. It counts as far as the evidence says that it is related.
+    references : References, optional
+        Related tables. Each counts as far as the cells bear it out.
+    symmetric : bool
+        Whether a cell and its mirror image are one. Give only one of the two to `fit`.
+    constants : Constants, optional
+        The prior over the hyperparameters; by default the tuned one.
+    least_noise : float
+        A floor under each cell's noise, as a share of the values' variance.
 
     `X` has a row for each cell: its index in `hosts` and its index in `guests`.
 
@@ -39,146 +50,151 @@ class PairGP(RegressorMixin, BaseEstimator):
         The training cells that the rest contradict. They take no part in the predictions.
     """
 
-    def __init__(self, hosts: Floats, guests: Floats, prior: Prior | None = None) -> None:
+    def __init__(
+        self,
+        hosts: Floats,
+        guests: Floats,
+        references: References | None = None,
+        symmetric: bool = False,
+        constants: Constants | None = None,
+        least_noise: float = 1e-6,
+    ) -> None:
         self.hosts = hosts
         self.guests = guests
-        self.prior = prior
+        self.references = references
+        self.symmetric = symmetric
+        self.constants = constants
+        self.least_noise = least_noise
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        self.cells_, self.y_ = self._cells(X), np.asarray(y, dtype=float)
-        kernels = self._kernels()
-        thetas = [kernel.prior_mean for kernel in kernels]
-        self._set_aside(np.zeros(len(self.y_), dtype=bool))
-        outliers = self._new_outliers(kernels[0], kernels[0].rough_theta(), _FIRST_LOOK_SIGMAS)
+        cells, self.y_ = self._cells(X), np.asarray(y, dtype=float)
+        if self.y_.shape != cells.shape or not cells.size or not np.isfinite(self.y_).all():
+            raise InputError("y must hold one finite number for each row of X")
+        plain = self._plain_grid(cells)
+        candidates = hypotheses(plain, self.references or plain.references, cells)
+        thetas = [self._hyperprior(each.grid).mean for each in candidates]
+        outliers = self._first_look(plain, cells)
         for _ in range(_ROUNDS):
-            self._set_aside(outliers)
-            self.peaks_ = [
-                find_peak(kernel, *self._inliers(), theta)
-                for kernel, theta in zip(kernels, thetas, strict=True)
-            ]
-            thetas, best = [peak.theta for peak in self.peaks_], self._best_peak()
-            outliers = self._new_outliers(best.kernel, best.theta, OUTLIER_SIGMAS)
-            mean, variance = self._posterior(self.cells_[self.outliers_], variances=True)
-            misfit = (self.y_[self.outliers_] - mean) ** 2
-            outliers[self.outliers_] = misfit > OUTLIER_SIGMAS**2 * variance
-            if np.array_equal(outliers, self.outliers_):
+            y, fits = self._standardise(outliers), []
+            for each, theta in zip(candidates, thetas, strict=True):
+                prior = self._hyperprior(each.grid)
+                peak = find_peak(each.grid, cells[~outliers], y[~outliers], prior, theta)
+                fits.append(Fitted(each.grid, cells, peak))
+            thetas = [fit.peak.theta for fit in fits]
+            # The table's own cells judge each other: a reference has slips and quirks of its own.
+            precision = with_free_levels(fits[0].precision, *plain.position(cells))
+            before, outliers = outliers, review(precision, y, outliers, OUTLIER_SIGMAS)
+            if np.count_nonzero(outliers != before) <= len(cells) // _CELLS_PER_HARMLESS_CHANGE:
                 break
-        self.offsets_ = self._block_offsets()
+
+        posteriors = [Posterior(fit, y, outliers) for fit in fits]
+        shares = weigh(candidates, posteriors, y, ~outliers)
+        counted = np.flatnonzero(shares > _NEGLIGIBLE_SHARE)
+        self.shares_ = shares[counted] / shares[counted].sum()
+        self.posteriors_, self.outliers_ = [posteriors[index] for index in counted], outliers
+        mean, variance = self._leave_one_out()
+        self.calibration_ = Calibration.of(mean - y, variance, outliers)
         return self
 
     def predict(self, X: Floats, return_std: bool = False, return_cov: bool = False) -> Any:
         """The mean of each cell and, if asked, their standard deviations or their covariance."""
         targets = self._cells(X)
-        mean, doubt = self._posterior(targets, return_std, return_cov)
-        offsets = self.offsets_[targets]
-        # Wide enough for the 90% interval to reach the value without the offset.
-        extra = (offsets / ndtri(0.95)) ** 2
+        if not (return_std or return_cov):
+            means = [posterior.mean(targets) for posterior in self.posteriors_]
+            return self.center_ + self.scale_ * (self.shares_ @ means)
+        mean, doubt = self._mean_and_doubt(targets, return_cov)
+        variances = doubt.diagonal() if return_cov else doubt
+        widening = self.scale_ * self.calibration_.widening(variances)
         if return_cov:
-            return mean + offsets, doubt + np.diag(extra)
-        return (mean + offsets, np.sqrt(doubt + extra)) if return_std else mean + offsets
+            doubt *= widening
+            doubt *= widening[:, None]
+        else:
+            doubt = np.sqrt(doubt) * widening
+        return self.center_ + self.scale_ * mean, doubt
 
     def leave_one_out(self) -> tuple[Floats, Floats]:
         """The mean and standard deviation of each training cell, given the other inliers."""
-        best, (cells, y) = self._best_peak(), self._inliers()
-        precision = _precision(best.kernel, best.theta, cells)
-        mean, sd = np.empty((2, len(self.y_)))
-        residual = precision @ y / precision.diagonal()
-        mean[~self.outliers_] = self.center_ + self.scale_ * (y - residual)
-        sd[~self.outliers_] = self._doubt_scale() / np.sqrt(precision.diagonal())
-        mean[self.outliers_], variance = self._posterior(self.cells_[self.outliers_], True)
-        sd[self.outliers_] = np.sqrt(variance)
-        return mean, sd
+        mean, variance = self._leave_one_out()
+        sd = np.sqrt(variance) * self.calibration_.widening(variance)
+        return self.center_ + self.scale_ * mean, self.scale_ * sd
 
-    def _posterior(
-        self, targets: Indices, variances: bool = False, covariances: bool = False
-    ) -> tuple[Floats, Floats]:
-        """The mean and the doubt asked for, averaged over hyperparameters."""
-        if not targets.size:
-            return np.empty(0), np.empty(0)
-        cells, y = self._inliers()
-        index_of = self.peaks_[0].kernel.index
-        among, across = index_of(cells[:, None], cells), index_of(targets[:, None], cells)
-        own = index_of(targets[:, None] if covariances else targets, targets)
-        weights, means, doubt = [], [], np.zeros(own.shape)
-        for weight, kernel, theta in self._draws():
-            covariance = kernel.at(theta)
-            factor, cross = cholesky(covariance, among), covariance.values.take(across)
-            weights.append(weight)
-            means.append(cross @ solve(factor, y))
-            if variances or covariances:
-                seen = blas.dtrsm(1, factor, cross.T, lower=True, overwrite_b=True)
-                explained = seen.T @ seen if covariances else (seen**2).sum(axis=0)
-                doubt += weight * (covariance.values.take(own) - explained)
+    def reference_weights(self) -> dict[str, float]:
+        """About how much of the values' spread each reference accounts for, the largest first."""
+        weights: Counter[str] = Counter()
+        for share, posterior in zip(self.shares_, self.posteriors_, strict=True):
+            for name, slope in posterior.reference_slopes().items():
+                weights[name] += share * slope
+        return dict(sorted(((n, abs(w)) for n, w in weights.items()), key=lambda pair: -pair[1]))
 
-        mean = np.average(means, axis=0, weights=weights)
-        spread = (np.array(means) - mean) * np.sqrt(weights)[:, None]
-        if covariances:
-            doubt += spread.T @ spread
-        else:
-            doubt = np.maximum(doubt + (spread**2).sum(axis=0), 0)
-        return self.center_ + self.scale_ * mean, doubt * self._doubt_scale() ** 2
+    def covariance_before_values(self, X: Floats) -> Floats:
+        """How these cells are expected to vary together, up to a scale. It needs no fit."""
+        cells = self._cells(X)
+        grid = self._plain_grid(cells)
+        if self.references:
+            grid = replace(grid, references=standardised(self.references, grid, cells))
+        return Kernel(grid, cells).at(self._hyperprior(grid).mean).among_known()
 
-    def _block_offsets(self) -> Floats:
-        offsets = np.zeros((len(self.hosts), len(self.guests)))
-        if len(odd := self.cells_[self.outliers_]) > 1:
-            residuals = self.y_[self.outliers_] - self._posterior(odd)[0]
-            found = {divmod(c, len(self.guests)): r for c, r in zip(odd, residuals, strict=True)}
-            known = {divmod(cell, len(self.guests)) for cell in self.cells_}
-            for corner, offset in missing_corners(found, known, self.hosts, self.guests).items():
-                offsets[corner] = offset
-        return offsets.ravel()
+    def _mean_and_doubt(self, targets: Indices, full: bool) -> tuple[Floats, Floats]:
+        means, doubt = [], np.zeros((len(targets),) * (2 if full else 1))
+        for share, posterior in zip(self.shares_, self.posteriors_, strict=True):
+            its_mean, its_doubt = posterior.mean_and_doubt(targets, full)
+            means.append(its_mean)
+            doubt += share * its_doubt
+        mean = self.shares_ @ means
+        if len(self.y_) <= FEW_CELLS:  # one hypothesis is right, and it is not yet known which
+            apart = (means - mean) * np.sqrt(self.shares_)[:, None]
+            doubt += apart.T @ apart if full else (apart**2).sum(axis=0)
+        return mean, doubt
+
+    def _leave_one_out(self) -> tuple[Floats, Floats]:
+        means, variances = zip(*(each.leave_one_out for each in self.posteriors_), strict=True)
+        return self.shares_ @ means, self.shares_ @ variances
 
     def _cells(self, X: Floats) -> Indices:
-        hosts, guests = np.asarray(X, dtype=np.intp).T
-        return hosts * len(self.guests) + guests
+        positions, shape = np.asarray(X, dtype=float), (len(self.hosts), len(self.guests))
+        if positions.ndim != 2 or positions.shape[1] != 2:
+            raise InputError("X must have two columns: a host's index and a guest's index")
+        on_grid = (positions >= 0) & (positions < shape) & (positions == np.floor(positions))
+        if not on_grid.all():
+            host, guest = positions[np.argmin(on_grid.all(axis=1))]
+            raise InputError(f"({host:g}, {guest:g}) is not a cell of a {shape[0]}×{shape[1]} grid")
+        return np.ravel_multi_index(tuple(positions.astype(np.intp).T), shape)
 
-    def _kernels(self) -> list[Kernel]:
-        """One kernel that ignores the prior and, if there is a prior, one that leans on it."""
-        rows, columns = (np.unique(side) for side in np.divmod(self.cells_, len(self.guests)))
+    def _plain_grid(self, cells: Indices) -> Grid:
+        rows, columns = np.divmod(cells, len(self.guests))
+        if self.symmetric:
+            rows = columns = np.concatenate([rows, columns])
         hosts, guests = _standardised(self.hosts, rows), _standardised(self.guests, columns)
-        related = self.prior and related_kernel(hosts, guests, self.prior, self.cells_)
-        return [Kernel(hosts, guests), *([related] if related else [])]
+        none = References.none(len(hosts), len(guests))
+        return Grid(hosts, guests, none, self.symmetric, self.least_noise)
 
-    def _set_aside(self, outliers: Flags) -> None:
-        self.outliers_ = outliers
+    def _hyperprior(self, grid: Grid) -> Hyperprior:
+        widths = grid.hosts.shape[1], grid.guests.shape[1]
+        return hyperprior(self.constants or tuned_constants(), widths, len(grid.references))
+
+    def _standardise(self, outliers: Flags) -> Floats:
         kept = self.y_[~outliers]
         self.center_ = kept.mean()
-        self.scale_ = kept.std() if np.ptp(kept) else abs(self.center_) or 1.0
+        self.scale_ = kept.std() or abs(self.center_) or 1.0
+        if np.ptp(kept) <= 1e-12 * abs(self.center_):  # all equal, but for rounding
+            self.scale_ = abs(self.center_) or 1.0
+        return (self.y_ - self.center_) / self.scale_
 
-    def _inliers(self) -> tuple[Indices, Floats]:
-        kept = ~self.outliers_
-        return self.cells_[kept], (self.y_[kept] - self.center_) / self.scale_
-
-    def _new_outliers(self, kernel: Kernel, theta: Floats, sigmas: float) -> Flags:
-        cells, y = self._inliers()
-        found = np.zeros_like(self.outliers_)
-        precision = _precision(kernel, theta, cells)
-        found[~self.outliers_] = find_outliers(precision, y - np.median(y), sigmas)
-        return found
-
-    def _best_peak(self) -> Peak:
-        return max(self.peaks_, key=lambda peak: peak.log_evidence)
-
-    def _draws(self) -> Iterator[tuple[float, Kernel, Floats]]:
-        # Many cells pin the hyperparameters down, and make each draw dear.
-        count = 16 if len(self.cells_) <= 400 else 4
-        shares = softmax([peak.log_evidence for peak in self.peaks_])
-        shares[shares < 0.01] = 0
-        for peak, share in zip(self.peaks_, shares / shares.sum(), strict=True):
-            if share:
-                yield from ((share / count, peak.kernel, theta) for theta in peak.draws(count))
-
-    def _doubt_scale(self) -> float:
-        """The table's scale is itself estimated, which Student's t allows for."""
-        freedom = max(np.count_nonzero(~self.outliers_) - 1, 1)
-        return self.scale_ * stdtrit(freedom, 0.95) / ndtri(0.95)
+    def _first_look(self, grid: Grid, cells: Indices) -> Flags:
+        """Gross outliers, found before they can bend the hyperparameters."""
+        theta = self._hyperprior(grid).mean.copy()
+        grid.split(theta).noise[:] = np.log(_FIRST_LOOK_NOISE)
+        outliers = np.zeros(len(cells), dtype=bool)
+        y = self._standardise(outliers)
+        for block in blocks_of(grid, cells):
+            covariance = Kernel(*grid.around(cells[block])).at(theta).among_known()
+            precision = inverse(cholesky(covariance))
+            precision = with_free_levels(precision, *grid.position(cells[block]))
+            outliers[block] = review(precision, y[block], outliers[block], _FIRST_LOOK_SIGMAS)
+        return outliers
 
 
-def _standardised(descriptors: Floats, seen: Indices) -> Metals:
+def _standardised(descriptors: Floats, seen: Indices) -> Floats:
     """By the metals that have cells, and never magnified: a few alike metals set no scale."""
-    known = descriptors[seen]
-    return Metals((descriptors - known.mean(axis=0)) / np.maximum(known.std(axis=0), 1))
-
-
-def _precision(kernel: Kernel, theta: Floats, cells: Indices) -> Floats:
-    return inverse(cholesky(kernel.at(theta), kernel.index(cells[:, None], cells)))
+    known = descriptors[np.unique(seen)]
+    return (descriptors - known.mean(axis=0)) / np.maximum(known.std(axis=0), 1)

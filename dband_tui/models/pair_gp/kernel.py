@@ -1,162 +1,252 @@
-"""The covariance between cells: a sum of host factors times guest factors.
+"""The covariance between cells: host factors times guest factors, references, and noise."""
 
-The hyperparameters `theta` are logarithms: one amplitude for each term, then the inverse squared
-length scales of the hosts' two Matérn factors, then those of the guests'.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from dband_tui.models.arrays import Floats, Indices
+from dband_tui.models.references import References
 
 # How two metals are compared. TREND and LIKE are Matérn factors with their own length scales: one
 # for a metal's overall effect, and one for how it responds to its partner.
 ANY, SAME, LINEAR, TREND, LIKE = range(5)
-_MATERN = (TREND, LIKE)
+FACTOR_NAMES = ("any", "same", "linear", "trend", "like")
 
-# Host factor, guest factor, and the typical amplitude as a share of the table's variance.
-_TERMS = (
-    (SAME, ANY, 0.01),
-    (ANY, SAME, 0.01),
-    (TREND, ANY, 0.4),
-    (ANY, TREND, 0.4),
-    (LIKE, LIKE, 0.07),
-    (LINEAR, ANY, 0.05),
-    (ANY, LINEAR, 0.05),
-    (LINEAR, LINEAR, 0.015),
-    (LINEAR, LIKE, 0.006),
-    (LIKE, LINEAR, 0.006),
-    (SAME, LIKE, 0.003),
-    (LIKE, SAME, 0.003),
-    (SAME, SAME, 0.0004),
+# The host factor and the guest factor of each term.
+TERMS = (
+    (SAME, ANY),
+    (ANY, SAME),
+    (TREND, ANY),
+    (ANY, TREND),
+    (LINEAR, ANY),
+    (ANY, LINEAR),
+    (LIKE, LIKE),
+    (LINEAR, LINEAR),
+    (LINEAR, LIKE),
+    (LIKE, LINEAR),
+    (SAME, LIKE),
+    (LIKE, SAME),
 )
-_HOST_FACTORS, _GUEST_FACTORS, _AMPLITUDES = map(np.array, zip(*_TERMS, strict=True))
-_TERM_COUNT = len(_TERMS)
-_SMOOTH = (_HOST_FACTORS != SAME) & (_GUEST_FACTORS != SAME)
-_ROUGH_NOISE = 0.05
-_SQUARED_DISTANCE = 0.2  # typical, between two metals, summed over the descriptors
-
-# Standard deviations of the log-normal priors.
-_AMPLITUDE_SD, _ALL_AMPLITUDES_SD = 1.3, 0.7
-_LENGTH_SD, _BOTH_LENGTHS_SD = 1.0, 1.0
+_HOST_FACTORS, _GUEST_FACTORS = np.array(TERMS).T
+# Which terms use each Matérn factor.
+_HOST_USES = np.equal.outer((TREND, LIKE), _HOST_FACTORS).astype(float)
+_GUEST_USES = np.equal.outer((TREND, LIKE), _GUEST_FACTORS).astype(float)
 
 
-class Metals:
-    """The metals of one side, and their factors as flattened square matrices."""
+class Parameters(NamedTuple):
+    """The hyperparameters. `theta` is their logarithms, end to end."""
 
-    def __init__(self, descriptors: Floats) -> None:
-        self.count, self.width = descriptors.shape
-        differences = descriptors[:, None] - descriptors[None]
-        self._squares = (differences**2).reshape(self.count**2, self.width).T
-        linear = descriptors @ descriptors.T / max(self.width, 1)
-        self._fixed = np.array([np.ones_like(linear), np.eye(self.count), linear]).reshape(3, -1)
-
-    def factors(self, log_weights: Floats) -> tuple[Floats, Floats]:
-        """The five factors, and the Matérn factors' derivatives by each of their weights."""
-        weighted = np.exp(log_weights).reshape(2, self.width, 1) * self._squares
-        r = np.sqrt(5 * weighted.sum(axis=1))
-        decay = np.exp(-r)
-        factors = np.concatenate([self._fixed, (1 + r + r * r / 3) * decay])
-        return factors, (-5 / 6 * (1 + r) * decay)[:, None] * weighted
-
-
-class Kernel:
-    """`offset` is a fixed covariance between cells.
-
-    `share` is how much of the smooth terms it leaves. A metal's own quirks are left whole.
-    """
-
-    def __init__(
-        self, hosts: Metals, guests: Metals, offset: Floats | None = None, share: float = 1
-    ) -> None:
-        self.hosts, self.guests = hosts, guests
-        self.offset: Floats | float = 1.0
-        if offset is not None:
-            by_metal = offset.reshape(hosts.count, guests.count, hosts.count, guests.count)
-            self.offset = 1 + by_metal.transpose(0, 2, 1, 3).ravel()
-
-        widths = hosts.width, guests.width
-        lengths = [np.full(2 * width, _SQUARED_DISTANCE / max(width, 1)) for width in widths]
-        self.prior_mean = np.log(
-            np.concatenate([_AMPLITUDES * np.where(_SMOOTH, share, 1), *lengths])
-        )
-        both = _LENGTH_SD**2 * np.eye(2) + _BOTH_LENGTHS_SD**2
-        amplitudes = _AMPLITUDE_SD**2 * np.eye(_TERM_COUNT) + _ALL_AMPLITUDES_SD**2
-        blocks = [amplitudes, *(np.kron(both, np.eye(width)) for width in widths)]
-        self.prior_precision = np.linalg.inv(block_diag(*blocks))
-
-    def rough_theta(self) -> Floats:
-        """With much noise in each cell: too stiff to bend around a group of wrong ones."""
-        theta = self.prior_mean.copy()
-        theta[_TERM_COUNT - 1] = np.log(_ROUGH_NOISE)
-        return theta
-
-    def index(self, cells: Indices, others: Indices) -> Indices:
-        """Where the covariances of these cells stand in `Covariance.values`, by broadcasting."""
-        hosts, guests = self.hosts.count, self.guests.count
-        first = (cells // guests * hosts * guests + cells % guests) * guests
-        return first + (others // guests * guests**2 + others % guests)
-
-    def at(self, theta: Floats) -> "Covariance":
-        split = _TERM_COUNT + 2 * self.hosts.width
-        amplitudes = np.exp(theta[:_TERM_COUNT])
-        hosts, host_slopes = self.hosts.factors(theta[_TERM_COUNT:split])
-        guests, guest_slopes = self.guests.factors(theta[split:])
-        hosts, guests = hosts[_HOST_FACTORS], guests[_GUEST_FACTORS]
-        values = ((hosts.T * amplitudes) @ guests).ravel()
-        values += self.offset
-        return Covariance(self, values, amplitudes, hosts, guests, host_slopes, guest_slopes)
+    amplitudes: Floats
+    noise: Floats
+    host_weights: Floats
+    """Inverse squared length scales: TREND's for each descriptor, then LIKE's."""
+    guest_weights: Floats
+    references: Floats
+    """The variance of the slope on each reference."""
 
 
 @dataclass(frozen=True)
-class Covariance:
-    """The kernel at one `theta`. Derivatives go through the small factors, never cell by cell."""
+class Grid:
+    """What is known of a grid before its values. Its cells are numbered row by row."""
 
-    kernel: Kernel
-    values: Floats
-    """For every pair of hosts and every pair of guests, flattened."""
-    amplitudes: Floats
     hosts: Floats
+    """A row of descriptors for each metal."""
     guests: Floats
-    host_slopes: Floats
-    guest_slopes: Floats
+    references: References
+    symmetric: bool
+    least_noise: float
+    """As a share of the table's variance."""
 
-    def gradient(self, index: Indices, weights: Floats) -> Floats:
-        """The derivative of sum(weights * K) by each hyperparameter."""
-        spread = np.zeros(self.values.size)
-        spread[index] = weights
-        square = spread.reshape(self.hosts.shape[1], -1)
-        by_host = self.amplitudes[:, None] * (self.guests @ square.T)
-        by_guest = self.amplitudes[:, None] * (self.hosts @ square)
-        return np.concatenate(
-            [
-                (by_host * self.hosts).sum(axis=1),
-                (self.host_slopes @ (_HOST_USES @ by_host)[..., None]).ravel(),
-                (self.guest_slopes @ (_GUEST_USES @ by_guest)[..., None]).ravel(),
-            ]
-        )
+    def position(self, cells: Indices) -> tuple[Indices, Indices]:
+        return np.divmod(cells, len(self.guests))
 
-    def slopes_times(self, cells: Indices, vector: Floats) -> Floats:
-        """A row for each hyperparameter: the derivative of K by it, times the vector."""
-        h, g = self.kernel.hosts.count, self.kernel.guests.count
-        grid = np.bincount(cells, vector, minlength=h * g).reshape(h, g)
-        hosts, amplitudes = self.hosts.reshape(-1, h, h), self.amplitudes[:, None, None]
-        left, right = (
-            amplitudes * (hosts @ grid),
-            amplitudes * (grid @ self.guests.reshape(-1, g, g)),
+    def split(self, theta: Floats) -> Parameters:
+        sizes = len(TERMS), 1, 2 * self.hosts.shape[1], 2 * self.guests.shape[1]
+        ends = np.cumsum(sizes).tolist()
+        bounds = zip([0, *ends], [*ends, len(theta)], strict=True)
+        return Parameters(*(theta[start:end] for start, end in bounds))
+
+    def around(self, cells: Indices) -> tuple["Grid", Indices]:
+        """The grid of just these cells' metals, and the cells' numbers in it."""
+        rows, columns = self.position(cells)
+        hosts, guests = np.unique(rows), np.unique(columns)
+        if self.symmetric:
+            hosts = guests = np.union1d(hosts, guests)
+        references = self.references.of_metals(hosts, guests)
+        grid = replace(
+            self, hosts=self.hosts[hosts], guests=self.guests[guests], references=references
         )
-        for_hosts = (_HOST_USES @ right.reshape(_TERM_COUNT, -1)).reshape(2, 1, h, g)
-        for_guests = (_GUEST_USES @ left.reshape(_TERM_COUNT, -1)).reshape(2, 1, h, g)
-        products = (
+        return grid, hosts.searchsorted(rows) * len(guests) + guests.searchsorted(columns)
+
+
+class _Side:
+    """One side's factors. Each is symmetric, so it is kept once for each pair of metals."""
+
+    def __init__(self, descriptors: Floats, doubts: Floats) -> None:
+        count, self._width = descriptors.shape
+        first, second, self.pair = _pairs(count)
+        self.size = len(first)
+        self.doubts = doubts[:, first, second]
+        self._squares = (descriptors[first] - descriptors[second]).T ** 2
+        linear = (descriptors[first] * descriptors[second]).sum(axis=1) / max(self._width, 1)
+        self._fixed = np.array([np.ones(self.size), first == second, linear])
+
+    def factors(self, weights: Floats) -> tuple[Floats, Floats]:
+        """The five factors, and the Matérn factors' derivatives by each of their log weights."""
+        weighted = weights.reshape(2, self._width, 1) * self._squares
+        r = np.sqrt(5 * weighted.sum(axis=1))
+        decay = np.exp(-r)
+        matern = (1 + r + r * r / 3) * decay
+        slopes = (-5 / 6 * (1 + r) * decay)[:, None] * weighted
+        return np.concatenate([self._fixed, matern]), slopes
+
+
+@cache
+def _pairs(count: int) -> tuple[Indices, Indices, Indices]:
+    """The two metals of each pair, and a square matrix of the pairs' numbers."""
+    first, second = np.triu_indices(count)
+    numbers = np.empty((count, count), dtype=np.intp)
+    numbers[first, second] = numbers[second, first] = np.arange(len(first))
+    return first, second, numbers
+
+
+class Kernel:
+    """The covariance function on a grid, ready for repeated use on its known cells."""
+
+    def __init__(self, grid: Grid, cells: Indices) -> None:
+        self.grid, self.cells = grid, cells
+        references = grid.references
+        self.hosts = _Side(grid.hosts, references.host_doubt)
+        self.guests = _Side(grid.guests, references.guest_doubt)
+        shape = len(references), len(grid.hosts) * len(grid.guests)
+        self.features = references.means.reshape(shape)
+        self.cell_doubts = references.cell_doubt.reshape(shape)
+
+    @cached_property
+    def known_places(self) -> list[Indices]:
+        return self.places(self.cells, self.cells)
+
+    def places(self, cells: Indices, others: Indices) -> list[Indices]:
+        """Where each covariance stands in `Covariance.by_pairs`. A mirror image adds a place."""
+        rows, columns = self.grid.position(cells)
+        other_rows, other_columns = self.grid.position(others)
+        views = [(other_rows, other_columns), (other_columns, other_rows)]
+        host_pair = self.hosts.pair * self.guests.size
+        return [
+            host_pair[:, hosts][rows] + self.guests.pair[:, guests][columns]
+            for hosts, guests in views[: 1 + self.grid.symmetric]
+        ]
+
+    def at(self, theta: Floats) -> "Covariance":
+        return Covariance(self, self.grid.split(np.exp(theta)))
+
+
+class Covariance:
+    """The kernel at one `theta`. Derivatives go through the small factors, never cell by cell.
+
+    On a symmetric grid the process is (f(a, b) + f(b, a)) / √2, where f is the ordinary one.
+    """
+
+    def __init__(self, kernel: Kernel, parameters: Parameters) -> None:
+        self.kernel, self.parameters = kernel, parameters
+        hosts, self._host_slopes = kernel.hosts.factors(parameters.host_weights)
+        guests, self._guest_slopes = kernel.guests.factors(parameters.guest_weights)
+        self._hosts, self._guests = hosts[_HOST_FACTORS], guests[_GUEST_FACTORS]
+        weights = parameters.references
+        # Two more terms hold the constant, and the references' doubt about whole rows and columns.
+        host_parts = [self._hosts.T * parameters.amplitudes, 1 + weights @ kernel.hosts.doubts]
+        guest_parts = [self._guests, guests[ANY], weights @ kernel.guests.doubts]
+        self.by_pairs = np.column_stack([*host_parts, hosts[ANY]]) @ np.vstack(guest_parts)
+        if kernel.grid.symmetric:
+            self.by_pairs = (self.by_pairs + self.by_pairs.T) / 2
+        self.noise = parameters.noise + kernel.grid.least_noise + weights @ kernel.cell_doubts
+
+    def among_known(self, places: list[Indices] | None = None) -> Floats:
+        cells = self.kernel.cells
+        matrix = self.between(cells, cells, places)
+        matrix.flat[:: len(cells) + 1] += self.noise[cells]
+        return matrix
+
+    def between(
+        self, cells: Indices, others: Indices, places: list[Indices] | None = None
+    ) -> Floats:
+        """Without the noise."""
+        first, *mirrored = places or self.kernel.places(cells, others)
+        matrix = self.by_pairs.take(first)
+        for place in mirrored:
+            matrix += self.by_pairs.take(place)
+        if len(features := self.kernel.features):
+            matrix += (features[:, cells].T * self.parameters.references) @ features[:, others]
+        return matrix
+
+    def variances(self, cells: Indices) -> Floats:
+        """Without the noise."""
+        kernel = self.kernel
+        rows, columns = kernel.grid.position(cells)
+        own = self.by_pairs[kernel.hosts.pair[rows, rows], kernel.guests.pair[columns, columns]]
+        if kernel.grid.symmetric:
+            pair = kernel.hosts.pair[rows, columns]
+            own += self.by_pairs[pair, pair]
+        return own + self.parameters.references @ kernel.features[:, cells] ** 2
+
+    def gradient(self, weights: Floats) -> Floats:
+        """The derivative of sum(weights * among_known) by each entry of `theta`."""
+        kernel, parameters = self.kernel, self.parameters
+        flat, size = weights.ravel(), self.by_pairs.size
+        totals = sum(np.bincount(place.ravel(), flat, size) for place in kernel.known_places)
+        by_pairs = np.reshape(totals, self.by_pairs.shape)
+        if kernel.grid.symmetric:
+            by_pairs = (by_pairs + by_pairs.T) / 2
+        by_host = parameters.amplitudes[:, None] * (self._guests @ by_pairs.T)
+        by_guest = parameters.amplitudes[:, None] * (self._hosts @ by_pairs)
+        features = kernel.features[:, kernel.cells]
+        by_reference = (
+            (features @ weights * features).sum(axis=1)
+            + kernel.hosts.doubts @ by_pairs.sum(axis=1)
+            + kernel.guests.doubts @ by_pairs.sum(axis=0)
+            + kernel.cell_doubts[:, kernel.cells] @ weights.diagonal()
+        )
+        parts = Parameters(
+            (by_host * self._hosts).sum(axis=1),
+            parameters.noise * weights.trace(),
+            (self._host_slopes @ (_HOST_USES @ by_host)[..., None]).ravel(),
+            (self._guest_slopes @ (_GUEST_USES @ by_guest)[..., None]).ravel(),
+            parameters.references * by_reference,
+        )
+        return np.concatenate(parts)
+
+    def slopes_times(self, vector: Floats) -> Floats:
+        """For each entry of `theta` and each cell of the grid: the derivative of the cell's
+        covariances with the known cells, times the vector."""
+        kernel, parameters, grid = self.kernel, self.parameters, self.kernel.grid
+        shape = len(grid.hosts), len(grid.guests)
+        flat = np.bincount(kernel.cells, vector, shape[0] * shape[1])
+        spread = flat.reshape(shape)
+        if grid.symmetric:
+            spread = spread + spread.T
+        host_pair, guest_pair = kernel.hosts.pair, kernel.guests.pair
+        hosts, amplitudes = self._hosts.take(host_pair, -1), parameters.amplitudes[:, None, None]
+        left = amplitudes * (hosts @ spread)
+        right = amplitudes * (spread @ self._guests.take(guest_pair, -1))
+        for_hosts = (_HOST_USES @ right.reshape(len(TERMS), -1)).reshape(2, 1, *shape)
+        for_guests = (_GUEST_USES @ left.reshape(len(TERMS), -1)).reshape(2, 1, *shape)
+        references = grid.references
+        by_reference = (
+            references.means * (kernel.features @ flat)[:, None, None]
+            + (references.host_doubt @ spread.sum(axis=1))[:, :, None]
+            + (references.guest_doubt @ spread.sum(axis=0))[:, None, :]
+            + references.cell_doubt * spread
+        )
+        parts = Parameters(
             hosts @ right,
-            self.host_slopes.reshape(2, -1, h, h) @ for_hosts,
-            for_guests @ self.guest_slopes.reshape(2, -1, g, g),
+            parameters.noise * spread,
+            self._host_slopes.take(host_pair, -1) @ for_hosts,
+            for_guests @ self._guest_slopes.take(guest_pair, -1),
+            parameters.references[:, None, None] * by_reference,
         )
-        return np.concatenate([product.reshape(-1, h * g) for product in products])[:, cells]
-
-
-# Which terms use each Matérn factor.
-_HOST_USES = np.equal.outer(_MATERN, _HOST_FACTORS).astype(float)
-_GUEST_USES = np.equal.outer(_MATERN, _GUEST_FACTORS).astype(float)
+        slopes = np.concatenate([part.reshape(-1, *shape) for part in parts])
+        if grid.symmetric:
+            slopes = (slopes + slopes.transpose(0, 2, 1)) / 2
+        return slopes.reshape(len(slopes), -1)

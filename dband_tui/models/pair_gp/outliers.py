@@ -6,40 +6,74 @@ at a fixed cost in log probability, says nothing at all.
 
 import numpy as np
 
-from dband_tui.models.arrays import Flags, Floats
+from dband_tui.models.arrays import Flags, Floats, Indices
+from dband_tui.models.pair_gp.algebra import without
+
+OUTLIER_SIGMAS = 4.0
 
 _MOST_OUTLIERS = 0.12  # as a share of the cells
 _FEW_CELLS = 17  # here a drop costs double: in a small table an odd cell is often just news
 _SPARE_CELLS = 8  # with fewer left, any of them could be the odd one
 
+# How far a metal may stand from the rest, as a variance in units of the table's. So a metal's only
+# cell is suspect from eight times the table's spread, which is a slip of the decimal point or of
+# the unit. With under three other metals on its side, nothing says how far metals lie apart.
+_LEVEL_VARIANCE, _UNKNOWN_LEVEL_VARIANCE = 4.0, 1e3
+_METALS_TO_COMPARE = 3
 
-def find_outliers(precision: Floats, y: Floats, sigmas: float) -> Flags:
+
+def with_free_levels(precision: Floats, rows: Indices, columns: Indices) -> Floats:
+    """The precision if each metal may have any level, so that only its own cells speak for it."""
+    memberships, variances = [], []
+    for side in (rows, columns):
+        metals = np.unique(side)
+        memberships.append(np.equal.outer(side, metals))
+        comparable = len(metals) > _METALS_TO_COMPARE
+        variances += [_LEVEL_VARIANCE if comparable else _UNKNOWN_LEVEL_VARIANCE] * len(metals)
+    members = np.hstack(memberships).astype(float)
+    pull = precision @ members
+    inner = members.T @ pull + np.diag(1 / np.array(variances))
+    return precision - pull @ np.linalg.solve(inner, pull.T)
+
+
+def review(precision: Floats, y: Floats, set_aside: Flags, sigmas: float) -> Flags:
+    """The outliers: those set aside that still do not fit, and any more among the rest."""
+    kept = ~set_aside
+    y = y - np.median(y[kept])
+    outliers = _worst(without(precision, set_aside), np.where(kept, y, 0), kept, sigmas)
+    if set_aside.any():
+        doubt = np.linalg.inv(precision[np.ix_(set_aside, set_aside)])
+        expected = -doubt @ precision[np.ix_(set_aside, kept)] @ y[kept]
+        outliers[set_aside] = (y[set_aside] - expected) ** 2 > sigmas**2 * doubt.diagonal()
+    return outliers
+
+
+def _worst(precision: Floats, y: Floats, kept: Flags, sigmas: float) -> Flags:
     """Drop the worst cell again and again, and keep as many drops as pay for themselves.
 
     Looking several drops ahead finds bad cells that cover for each other. The scale is estimated
     from the cells that are left, so a wild value cannot hide by inflating it.
     """
-    count = len(y)
+    count = int(kept.sum())
     depth = min(max(int(_MOST_OUTLIERS * count), 1), count - _SPARE_CELLS, 60)
-    alpha, diagonal = precision @ y, precision.diagonal().copy()
+    alpha, diagonal = precision @ y, np.where(kept, precision.diagonal(), np.inf)
     misfits, dropped = [y @ alpha], list[int]()
-    downdates = np.empty((max(depth, 0), count))
+    downdates = np.empty((max(depth, 0), len(y)))
     for done in range(depth):
-        diagonal[dropped] = np.inf
         worst = int(np.argmax(alpha**2 / diagonal))
         root = np.sqrt(diagonal[worst])
         downdates[done] = (precision[worst] - downdates[:done, worst] @ downdates[:done]) / root
         misfits.append(misfits[-1] - (alpha[worst] / root) ** 2)
         alpha = alpha - downdates[done] * alpha[worst] / root
         diagonal -= downdates[done] ** 2
+        diagonal[worst] = np.inf
         dropped.append(worst)
 
-    floor = max(
-        1e-12 * float(misfits[0]), 1e-3 * count
-    )  # a table with no noise has no outliers to find
-    gains = -np.diff(np.log(np.maximum(misfits, floor))) * (count - 1 - np.arange(len(dropped)))
+    floor = max(1e-12 * float(misfits[0]), 1e-3 * count)  # a table with no noise has no outliers
+    freedoms = count - 1 - np.arange(len(dropped))
+    gains = -np.diff(np.log(np.maximum(misfits, floor))) * freedoms
     price = sigmas**2 * (1 + (_FEW_CELLS / count) ** 2)
     worthwhile = int(np.argmax(np.concatenate([[0], np.cumsum(gains - price)])))
-    outliers = np.zeros(count, dtype=bool)
+    outliers = np.zeros(len(y), dtype=bool)
     outliers[dropped[:worthwhile]] = True
     return outliers

@@ -1,91 +1,76 @@
-"""The likeliest hyperparameters for some cells, and the doubt about them."""
+"""Predictions from the known cells, at one peak of the hyperparameters."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
-from dband_tui.models.arrays import Floats, Indices
-from dband_tui.models.pair_gp.kernel import Covariance, Kernel
-from dband_tui.models.progress import checkpoint
+from dband_tui.models.arrays import Flags, Floats, Indices
+from dband_tui.models.pair_gp.algebra import cholesky, inverse, without
+from dband_tui.models.pair_gp.kernel import Grid, Kernel
+from dband_tui.models.pair_gp.peak import Peak
 
-_JITTER = 1e-6
-_MOST_STEPS = 25
-_LONGEST_STEP = 2.0
-_CLOSE_ENOUGH = 0.05  # in log posterior: far inside the doubt that is averaged over afterwards
-_DRAW_WIDTH = (
-    0.8  # the true posterior has a shorter upper tail than the Gaussian that stands for it
-)
-_FARTHEST = 9.0  # from the prior's center, which keeps K invertible
+# A log-normal's mean lies above its mode by half the variance of its logarithm, so a term that the
+# cells have said little about is taken to be larger. The true posterior has a shorter upper tail.
+_LIFT = 0.25
 
 
-def cholesky(covariance: Covariance, index: Indices) -> Floats:
-    checkpoint()
-    matrix = covariance.values.take(index)
-    matrix.flat[:: len(matrix) + 1] += _JITTER
-    # Symmetric, so the transpose is the same matrix in the order that LAPACK can overwrite.
-    return lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)[0]
+class Fitted:
+    """The covariance of all the known cells, before any is set aside."""
+
+    def __init__(self, grid: Grid, cells: Indices, peak: Peak) -> None:
+        self.peak, self.cells = peak, cells
+        lift = _LIFT * peak.covariance.diagonal()
+        grid.split(lift).references[:] = 0  # an idle reference stays idle
+        self.covariance = Kernel(grid, cells).at(peak.theta + lift)
+        self.precision = inverse(cholesky(self.covariance.among_known()))
 
 
-def inverse(factor: Floats) -> Floats:
-    checkpoint()
-    lower = lapack.dpotri(factor, lower=True)[0]
-    full = lower + lower.T
-    full.flat[:: len(full) + 1] /= 2
-    return full
+class Posterior:
+    """In standardised units. Cells that are set aside stay in the arrays, with no weight."""
 
+    def __init__(self, fitted: Fitted, y: Floats, set_aside: Flags) -> None:
+        self.peak, self._cells, self._covariance = fitted.peak, fitted.cells, fitted.covariance
+        self._set_aside, self._y = set_aside, np.where(set_aside, 0, y)
+        self._precision = without(fitted.precision, set_aside)
+        self._alpha = self._precision @ self._y
 
-def solve(factor: Floats, vector: Floats) -> Floats:
-    return lapack.dpotrs(factor, vector, lower=True)[0]
+    def mean(self, targets: Indices) -> Floats:
+        return self._covariance.between(targets, self._cells) @ self._alpha
 
-
-@dataclass(frozen=True)
-class Peak:
-    """The posterior over hyperparameters, as a Gaussian around its mode."""
-
-    kernel: Kernel
-    theta: Floats
-    curvature: Floats
-    log_evidence: float
-
-    def draws(self, count: int) -> Floats:
-        """The same ones every time, in mirrored pairs so that their mean is the mode."""
-        normal = np.random.default_rng(0).standard_normal((count // 2, len(self.theta)))
-        steps = normal @ np.linalg.cholesky(np.linalg.inv(self.curvature)).T
-        return self.theta + _DRAW_WIDTH * np.concatenate([steps, -steps])
-
-
-def find_peak(kernel: Kernel, cells: Indices, y: Floats, theta: Floats) -> Peak:
-    """Newton's method from `theta`, with the average information as the curvature.
-
-    That matrix, familiar from REML, costs no more than the gradient and gives the mode in about
-    ten steps.
-    """
-    index = kernel.index(cells[:, None], cells)
-
-    def cost_at(theta: Floats) -> tuple[float, Covariance, Floats, Floats]:
-        covariance = kernel.at(theta)
-        factor = cholesky(covariance, index)
-        alpha, away = solve(factor, y), theta - kernel.prior_mean
-        squares = y @ alpha + away @ kernel.prior_precision @ away
-        return squares / 2 + np.log(factor.diagonal()).sum(), covariance, factor, alpha
-
-    cost, covariance, factor, alpha = cost_at(theta)
-    for _ in range(_MOST_STEPS):
-        precision = inverse(factor)
-        slopes = covariance.slopes_times(cells, alpha)
-        curvature = slopes @ precision @ slopes.T / 2 + kernel.prior_precision
-        gradient = (covariance.gradient(index, precision) - slopes @ alpha) / 2
-        gradient += kernel.prior_precision @ (theta - kernel.prior_mean)
-        step = -np.linalg.solve(curvature, gradient)
-        if -step @ gradient < _CLOSE_ENOUGH:
-            break
-        step *= min(1, _LONGEST_STEP / np.abs(step).max())
-        for shrink in (1, 0.3, 0.1, 0.03):
-            away = np.clip(theta + shrink * step - kernel.prior_mean, -_FARTHEST, _FARTHEST)
-            if (trial := cost_at(kernel.prior_mean + away))[0] < cost:
-                theta, (cost, covariance, factor, alpha) = kernel.prior_mean + away, trial
-                break
+    def mean_and_doubt(self, targets: Indices, full: bool) -> tuple[Floats, Floats]:
+        """The doubt is a covariance matrix if `full`, and else its diagonal."""
+        covariance = self._covariance
+        across = covariance.between(targets, self._cells)
+        weights = across @ self._precision
+        # To first order, how the doubt about the hyperparameters moves each mean.
+        moves = self._slopes[:, targets].T - weights @ self._slopes[:, self._cells].T
+        moves = moves @ np.linalg.cholesky(self.peak.covariance)
+        if full:
+            doubt = covariance.between(targets, targets)
+            doubt -= weights @ across.T
+            doubt += moves @ moves.T
+            doubt.flat[:: len(targets) + 1] += covariance.noise[targets]
         else:
-            break
-    return Peak(kernel, theta, curvature, -cost - np.linalg.slogdet(curvature)[1] / 2)
+            left = covariance.variances(targets) - np.einsum("ij,ij->i", weights, across)
+            doubt = np.maximum(left, 0) + (moves**2).sum(axis=1) + covariance.noise[targets]
+        return across @ self._alpha, doubt
+
+    @cached_property
+    def leave_one_out(self) -> tuple[Floats, Floats]:
+        """The mean and the variance of each known cell, given the others that count."""
+        kept, aside = ~self._set_aside, self._set_aside
+        mean, variance = np.empty((2, len(self._cells)))
+        variance[kept] = 1 / self._precision.diagonal()[kept]
+        mean[kept] = self._y[kept] - self._alpha[kept] * variance[kept]
+        if aside.any():
+            mean[aside], variance[aside] = self.mean_and_doubt(self._cells[aside], full=False)
+        return mean, variance
+
+    def reference_slopes(self) -> dict[str, float]:
+        kernel, variances = self._covariance.kernel, self._covariance.parameters.references
+        slopes = variances * (kernel.features[:, self._cells] @ self._alpha)
+        return dict(zip(kernel.grid.references.names, slopes.tolist(), strict=True))
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        return self._covariance.slopes_times(self._alpha)

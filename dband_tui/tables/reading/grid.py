@@ -5,38 +5,44 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dband_tui.errors import InputError, quoted
-from dband_tui.tables.metals import is_metal
+from dband_tui.tables.metals import Side
 from dband_tui.tables.numbers import is_gap, is_number
-from dband_tui.tables.reading.entries import Entries, metal_at, refuse_long_row
-from dband_tui.tables.reading.rows import Row, sides_named
-from dband_tui.tables.table import ROWS_READ_AS_HOSTS, Side
+from dband_tui.tables.reading.entries import (
+    Entries,
+    LeftOut,
+    label_at,
+    refuse_long_row,
+    width_of,
+)
+from dband_tui.tables.reading.labels import is_cased, is_element_or_metal, metal_in
+from dband_tui.tables.reading.rows import (
+    HEADER_WITHIN,
+    Row,
+    check_size,
+    is_spreadsheet_error,
+    sides_named,
+)
 
 
 def read_grid(above: Sequence[Row], header: Row, body: Sequence[Row]) -> Entries:
-    entries = Entries()
-    with_metal = Counter(i for row in body for i, cell in enumerate(row.cells) if is_metal(cell))
+    entries, left_out = Entries(), LeftOut()
+    near = body[:HEADER_WITHIN]
+    with_metal = Counter(i for row in near for i, cell in enumerate(row.cells) if metal_in(cell))
     label_column = with_metal.most_common(1)[0][0] if with_metal else 0
     repeated_header = header.cells
-    if is_metal(header[label_column]):  # no corner cell
+    if metal_in(header[label_column]):  # no corner cell
         header = replace(header, cells=("", *header.cells))
+    check_size(len(body), len(header.cells))
+    cased = is_cased([*header.cells, *(row[label_column] for row in near)])
 
     side = _side_of_rows(above, header, body, label_column)
     if side is None:
-        entries.notes.append(ROWS_READ_AS_HOSTS)
-    body = [row for row in body if row.cells != repeated_header and not _only_names_sides(row)]
-    rows = []
-    for row in body:
-        label = row[label_column]
-        misspelt = label.isalpha() and len(label) <= 3
-        if is_metal(label) or misspelt or row.holds_data:
-            rows.append(row)
-        else:
-            entries.leave_out(row)
-
-    columns = _columns(header, rows, label_column, entries)
-    width = max(column for column, label in enumerate(header.cells) if label) + 1
-    for row in rows:
-        metal = metal_at(row, label_column)
+        entries.sides = "the corner names no side, so rows are read as hosts"
+    body = [row for row in body if row.cells != repeated_header]
+    rows = _rows_of_metals(body, label_column, cased, left_out)
+    columns = _columns(header, [row for _, row in rows], label_column, cased, left_out)
+    texts, width = [], width_of(header)
+    for metal, row in rows:
         refuse_long_row(row, width)
         if label_column + 1 < len(row.cells) <= max(columns):
             count = len(row.cells) - label_column - 1
@@ -45,26 +51,50 @@ def read_grid(above: Sequence[Row], header: Row, body: Sequence[Row]) -> Entries
                 raise InputError(f"{short}: write each gap out, for example as NaN")
             entries.notes.append(f"{short}, so its last are read as gaps")
         for column, other in columns.items():
-            cell = (other, metal) if side == "guest" else (metal, other)
-            entries.found.append((cell, row[column], row))
+            entries.cells.append((other, metal) if side == "guest" else (metal, other))
+            entries.places.append(row.place)
+            texts.append(row[column])
+    entries.texts[entries.chosen] = texts
+    entries.notes += left_out.notes()
     return entries
 
 
+def _rows_of_metals(
+    body: Sequence[Row], label_column: int, cased: bool, left_out: LeftOut
+) -> list[tuple[str, Row]]:
+    labelled = [i for i, row in enumerate(body) if metal_in(row[label_column], cased)]
+    rows = []
+    for index, row in enumerate(body):
+        text = row[label_column]
+        if not metal_in(text, cased) and _only_names_sides(row):
+            continue
+        could_be_misspelt = (text.isalpha() and len(text) <= 3) or is_spreadsheet_error(text)
+        # Numbers with no label are totals under the grid, but a mistake inside it.
+        is_totals = not text and index > max(labelled[-1:], default=len(body))
+        if is_totals or not (metal_in(text) or could_be_misspelt or row.holds_data):
+            left_out.row(row)
+        elif metal := label_at(row, label_column, cased).metal:
+            rows.append((metal, row))
+        else:
+            left_out.row(row, text if is_element_or_metal(text) else "")
+    return rows
+
+
 def _columns(
-    header: Row, rows: Sequence[Row], label_column: int, entries: Entries
+    header: Row, rows: Sequence[Row], label_column: int, cased: bool, left_out: LeftOut
 ) -> dict[int, str]:
     """The metal over each column of values."""
     columns = {}
     for column, label in enumerate(header.cells):
-        texts = [row[column] for row in rows]
-        row_numbers = column < label_column and not is_metal(label) and all(map(_is_count, texts))
+        texts = {row[column] for row in rows}
+        row_numbers = column < label_column and not metal_in(label) and all(map(_is_count, texts))
         if column == label_column or row_numbers or (not label and all(map(is_gap, texts))):
             continue
-        remarks = not all(map(is_gap, texts)) or label.lower().startswith(("note", "comment"))
-        if remarks and not is_metal(label) and not any(map(is_number, texts)):
-            entries.notes.append(f"column {quoted(label)} is not part of the table")
+        remarks = not (metal_in(label) or all(map(is_gap, texts)) or any(map(is_number, texts)))
+        if not remarks and (metal := label_at(header, column, cased).metal):
+            columns[column] = metal
         else:
-            columns[column] = metal_at(header, column)
+            left_out.column(label if is_element_or_metal(label) else quoted(label))
     if not columns:
         raise InputError(f"{header.place}: no column is headed by a metal")
     return columns

@@ -1,1 +1,1 @@
-"""What the keys do. Each action changes the workspace, or returns a question to ask first."""
+"""What the keys do. An action changes the workspace, or returns a question, a task or a page."""

@@ -1,37 +1,49 @@
-"""Moving through the grid, the tabs and the history."""
+"""Moving through the grid, the quantities, the tabs and the history."""
 
-from dband_tui.tui.actions.base import Actions
-from dband_tui.tui.view import GRID_TAB, MODES
+from dband_tui.tui.actions.context import Context
+from dband_tui.tui.display import Mode, TabName
 
 
-class NavigationActions(Actions):
-    def move(self, rows: int, columns: int, select: bool = False) -> None:
-        cursor = self.display.cursor
-        cursor.move_to(
-            self.workspace.table, cursor.row + rows, cursor.column + columns, select=select
-        )
+def move(ui: Context, rows: int, columns: int, select: bool = False) -> None:
+    cursor = ui.display.cursor
+    cursor.move_to(ui.workspace.table, cursor.row + rows, cursor.column + columns, select=select)
 
-    def tab(self, index: int) -> None:
-        self.display.tab, self.agenda.long_cancelled = index, False
 
-    def next_mode(self) -> None:
-        self.display.tab = GRID_TAB
-        self.display.mode = MODES[(MODES.index(self.display.mode) + 1) % len(MODES)]
+def show_tab(ui: Context, tab: TabName) -> None:
+    ui.display.tab, ui.agenda.long_cancelled = tab, False
 
-    def undo(self) -> None:
-        if not self.session.undo():
-            self.display.say("There is nothing to undo.")
 
-    def redo(self) -> None:
-        if not self.session.redo():
-            self.display.say("There is nothing to redo.")
+def step_quantity(ui: Context, by: int) -> None:
+    names = [quantity.name for quantity in ui.workspace.dataset.quantities]
+    if len(names) == 1:
+        ui.say("This table has only one quantity.")
+    ui.change(ui.workspace.showing(names[(names.index(ui.workspace.quantity) + by) % len(names)]))
 
-    def cancel(self) -> None:
-        scheduler = self.agenda.scheduler
-        self.display.cursor.anchor = None
-        if self.agenda.view.tuning:
-            self.session.change(self.workspace.with_settings(tune=False))
-            self.display.say("Tuning cancelled.")
-        elif scheduler.progress(*scheduler.long) < 1:
-            self.agenda.long_cancelled = True
-            self.display.say("Cancelled. Choose the tab again to go on.")
+
+def next_mode(ui: Context) -> None:
+    modes = list(Mode)
+    ui.display.tab = TabName.GRID
+    ui.display.mode = modes[(modes.index(ui.display.mode) + 1) % len(modes)]
+
+
+def undo(ui: Context) -> None:
+    if not ui.session.undo():
+        ui.say("There is nothing to undo.")
+
+
+def redo(ui: Context) -> None:
+    if not ui.session.redo():
+        ui.say("There is nothing to redo.")
+
+
+def cancel(ui: Context) -> None:
+    scheduler = ui.agenda.scheduler
+    ui.display.cursor.anchor = None
+    if ui.tasks.cancel():
+        ui.say("Cancelled.")
+    elif ui.view.tuning:
+        ui.session.change(ui.workspace.with_settings(tune=False))
+        ui.say("Tuning cancelled.")
+    elif scheduler.progress(*scheduler.long) < 1:
+        ui.agenda.long_cancelled = True
+        ui.say("Cancelled. Choose the tab again to go on.")

@@ -2,80 +2,70 @@
 
 from dband_tui.analysis.inputs import apply_inputs
 from dband_tui.analysis.problem import Problem
-from dband_tui.errors import InputError
 from dband_tui.models.registry import MODELS, PAIR_GP
 from dband_tui.tables.bundled import BUNDLED
 from dband_tui.tables.descriptors import descriptor_names
-from dband_tui.tables.numbers import Scale, parse_number
+from dband_tui.tables.table import Table
 from dband_tui.tables.workspace import Workspace
-from dband_tui.tui.actions.base import Actions
-from dband_tui.tui.dialogs.dialog import Choice, Question
-from dband_tui.tui.dialogs.paths import PathSuggester, load_then
-from dband_tui.tui.view import NEXT_TAB
+from dband_tui.tui.actions.context import Context
+from dband_tui.tui.actions.tables import reading
+from dband_tui.tui.dialogs.question import Choice, Field, Question, Reply
+from dband_tui.tui.opening import Request
+from dband_tui.tui.tasks import Task
 
 
-class SettingActions(Actions):
-    def model(self) -> Question:
-        return Question(
-            "Model",
-            lambda _, name: self.change(self.workspace.with_settings(model=name)),
-            choices=[Choice(name, model.label, model.summary) for name, model in MODELS.items()],
-            chosen=self.workspace.settings.model,
-        )
+def model(ui: Context) -> Question:
+    return Question(
+        "Model",
+        lambda reply: ui.change(ui.workspace.with_settings(model=reply.chosen)),
+        choices=[Choice(name, model.label, model.summary) for name, model in MODELS.items()],
+        chosen=ui.workspace.settings.model,
+    )
 
-    def descriptors(self) -> Question:
-        def answer(text: str, choice: str | None) -> None:
-            workspace = self.workspace.with_settings(descriptors=None)
-            self.change(apply_inputs(workspace, {"descriptors": text or choice}))
 
-        current, table = self.workspace.settings.descriptors, self.workspace.table
-        choices = [
-            Choice(None, "default", "all 18 for the paper's models; pair-gp has its own"),
-            Choice("all", "all", "nine for the host and nine for the guest"),
-            *(
-                Choice(name, name, " ".join(descriptor_names(name, table)))
-                for name in ("top6", "top4")
-            ),
-        ]
-        own = "" if current in [choice.value for choice in choices] else current
-        hint = "Or type a list: host_ or guest_ with G, R, AN, AM, P, EN, IE, Hfus, rho."
-        return Question("Descriptors", answer, own, choices, current, hint)
+def descriptors(ui: Context) -> Question:
+    def answer(reply: Reply) -> None:
+        workspace = ui.workspace.with_settings(descriptors=None)
+        ui.change(apply_inputs(workspace, {"descriptors": reply.text or reply.chosen}))
 
-    def prior(self) -> Question:
-        def use(prior: Workspace) -> None:
-            from dband_tui.analysis.own_prior import refuse_own_prior  # needs numpy
+    current, table = ui.workspace.settings.descriptors, ui.workspace.table
+    choices = [
+        Choice(None, "default", "all 18 for the paper's models; pair-gp has its own"),
+        Choice("all", "all", "nine for the host and nine for the guest"),
+        *(Choice(name, name, " ".join(descriptor_names(name, table))) for name in ("top6", "top4")),
+    ]
+    own = "" if current in [choice.value for choice in choices] else current or ""
+    hint = "Or type a list: host_ or guest_ with G, R, AN, AM, P, EN, IE, Hfus, rho."
+    return Question("Descriptors", answer, [Field(own)], choices, current, hint)
 
-            workspace = self.workspace.with_prior(prior).with_settings(model=PAIR_GP)
-            refuse_own_prior(Problem.of(workspace))
-            self.change(workspace)
 
-        async def answer(text: str, name: str | None) -> Question | None:
-            if source := text or name:
-                return await load_then(use, source, {"mask": ()})
-            self.change(self.workspace.with_prior(None))
-            return None
+def prior(ui: Context) -> Question:
+    back = ui.later()
 
-        choices = [Choice(None, "no prior"), *(Choice(n, n, t.title) for n, t in BUNDLED.items())]
-        hint = "Or type a file's name. With a related table, ten cells are enough to start."
-        return Question(
-            "Learn from a related table", answer, "", choices, None, hint, PathSuggester()
-        )
+    def use(other: Workspace, _: Request) -> None:
+        workspace = back().with_settings(prior=other.as_given, model=PAIR_GP)
+        Problem.of(workspace).check_prior()
+        ui.change(workspace)
 
-    def tune(self) -> None:
-        if self.workspace.settings.model != "gbr":
-            self.display.say("Only GBR needs tuning: the others choose their own settings.")
-        else:
-            self.session.change(self.workspace.with_settings(tune=not self.workspace.settings.tune))
+    def answer(reply: Reply) -> Task | None:
+        if (source := reply.text or reply.chosen) not in ("auto", "none"):
+            return reading(Request(source, {"mask": ()}), use)
+        ui.change(ui.workspace.with_settings(prior=source))
+        return None
 
-    def target(self) -> Question:
-        def answer(text: str, _: None) -> None:
-            numbers = [parse_number(word) for word in text.replace(", ", " ").split()]
-            if len(numbers) > 2 or min(numbers[1:], default=1) <= 0:
-                raise InputError("give a value, and then a tolerance above zero")
-            usual = Scale.of(self.workspace.known.values()).small_error
-            self.display.target = (numbers[0], [*numbers, usual][1]) if numbers else None
-            self.display.tab = NEXT_TAB
+    choices = [
+        Choice("auto", "the library", "published tables, each as far as your cells bear it out"),
+        Choice("none", "nothing", "your cells alone"),
+        *(Choice(name, name, entry.title) for name, entry in BUNDLED.items()),
+    ]
+    now = ui.workspace.settings.prior
+    chosen = now.name if isinstance(now, Table) else now
+    hint = "Or type the name of a related table's file."
+    return Question("pair-gp learns from", answer, [Field(is_path=True)], choices, chosen, hint)
 
-        text = " ".join(f"{number:g}" for number in self.display.target or ())
-        hint = "The value, then a tolerance. Leave it empty to reduce the error everywhere."
-        return Question("Aim for a value", answer, text, hint=hint)
+
+def tune(ui: Context) -> None:
+    if ui.workspace.settings.model != "gbr":
+        ui.say("Only GBR needs tuning: the others choose their own settings.")
+    else:
+        ui.session.change(ui.workspace.with_settings(tune=not ui.workspace.settings.tune))

@@ -1,62 +1,87 @@
 """How a cell, the line that details it, and the legend read."""
 
 from dband_tui.analysis.results import Fit
+from dband_tui.export.summaries import REAL_CHANCE
 from dband_tui.tables.metals import Cell
 from dband_tui.tables.workspace import State
+from dband_tui.tui.display import Mode
 from dband_tui.tui.looks import BANDS
 from dband_tui.tui.view import View
 from dband_tui.tui.widgets.text import Line
 
 # A character for each state and size of error, so that colour is never the only sign.
-MARKS = {"small": "·", "middling": "~", "large": "!", "unknown": "?", "edited": "*", "suspect": "#"}
+MARKS = {
+    "small": "·",
+    "middling": "~",
+    "large": "!",
+    "unknown": "?",
+    "pending": "%",
+    "edited": "*",
+    "suspect": "#",
+}
+GOAL_MARKS = {"match": "✓", "hopeful": "›"}
+
+_LINKS = {"overlayer": "on", "subsurface": "under"}
 
 
 class Cells:
     def __init__(self, view: View) -> None:
-        self._workspace, self._scale, self._mode = view.workspace, view.scale, view.display.mode
-        self._values = view.workspace.table.values
+        self._view, self._scale, self._mode = view, view.scale, view.display.mode
+        self._table = view.workspace.table
         self._fit, self._stale = view.shown_fit, view.fit is None
-        self._suspects = view.suspects
+        self._suspects = view.fit.suspects if view.fit else {}
+        self._candidates = {
+            cell: each
+            for each in view.candidates or ()
+            if each.probability >= REAL_CHANCE
+            for cell in self._table.with_mirrors([each.cell])
+        }
 
     def look(self, cell: Cell) -> tuple[str, str, str]:
         """Its text, its mark and its role."""
-        state, value = self._workspace.state(cell), self._values.get(cell)
-        if value is not None and state != State.MASKED:
+        state, value = self._view.states[cell], self._table.values.get(cell)
+        if value is not None and state in (State.KNOWN, State.EDITED):
             role = "edited" if state == State.EDITED else "quiet"
-            if cell in self._suspects:
-                role = "suspect"
-            plain = self._mode in ("predictions", "DFT values")
-            return self._scale.show(value) if plain else "-", MARKS.get(role, " "), role
-        if (fit := self._fit_for(cell)) is None:
-            return "…", " ", "stale"
+            role = "suspect" if cell in self._suspects else role
+            plain = self._mode in (Mode.PREDICTIONS, Mode.VALUES)
+            role = "match" if role == "quiet" and cell in self._candidates else role
+            return self._fitted(value) if plain else "-", MARKS.get(role, " "), role
+        fit, is_pending = self._fit_for(cell), state == State.PENDING
+        if fit is None and is_pending:
+            return "", MARKS["pending"], "pending"
+        if fit is None:
+            return ("·", " ", "faint") if self._view.failure else ("…", " ", "stale")
         text = self._number(fit, cell, value)
         if self._stale:
             return text, "…", "stale"
         role = "unknown" if value is None else self._band(fit.predicted(cell) - value)
+        role = "pending" if is_pending else role
         return text, MARKS[role], role
 
+    def goal_mark(self, cell: Cell) -> str:
+        if (candidate := self._candidates.get(cell)) is None:
+            return " "
+        return GOAL_MARKS["match" if candidate.is_known_match else "hopeful"]
+
     def detail(self, cell: Cell) -> Line:
-        host, guest = cell
-        state, value = self._workspace.state(cell), self._values.get(cell)
-        show, table = self._scale.show, self._workspace.table
-        link = "on" if table.is_bundled_overlayer else "in"
-        name = f"clean {host}" if host == guest else f"{guest} {link} {host}"
+        state, value, show = self._view.states[cell], self._table.values.get(cell), self._scale.show
         line = [
-            (f" {name}", "title"),
+            (f" {self._name(cell)}", "title"),
             (f"  {state}", "edited" if state == State.EDITED else "quiet"),
         ]
 
         def add(label: str, text: str, role: str = "") -> None:
             line.extend([(f"  {label} ", "quiet"), (text, role)])
 
-        original = self._workspace.source.values.get(cell)
+        measurement = self._view.workspace.original.get(cell)
+        original = measurement.value if measurement else None
         if value is not None:
             add("DFT" if value == original else "value", show(value))
         if value != original and state != State.MASKED:
             add("was", "a gap" if original is None else show(original))
-        if suspect := self._suspects.get(cell):
-            add("suspect: the rest say", show(suspect["predicted"]), "suspect")
-        if state in (State.MASKED, State.UNKNOWN) and (fit := self._fit_for(cell)):
+        if cell in self._suspects:
+            add("suspect: the rest say", show(self._suspects[cell]), "suspect")
+        if state not in (State.KNOWN, State.EDITED) and (fit := self._fit_for(cell)):
             predicted = fit.predicted(cell)
             add("predicted", show(predicted), "stale" if self._stale else "title")
             if value is not None:
@@ -64,25 +89,34 @@ class Cells:
                 add("error", show(predicted - value, signed=True), role)
             if not self._stale and (interval := fit.interval(cell)):
                 add("90%", " to ".join(map(show, interval)))
+            elif not self._stale and fit.doubts:
+                add("no interval:", "too few metals", "quiet")
+        if (candidate := self._candidates.get(cell)) and not candidate.is_known_match:
+            add("goal", f"{candidate.probability:.0%}", "match")
         return line
 
     def legend(self) -> list[Line]:
         def entry(role: str, meaning: str) -> Line:
             return [(" ", ""), (f" {MARKS[role]} ", role), (f" {meaning} ", "quiet")]
 
-        small, large = (
-            f"{limit:g}" for limit in (self._scale.small_error, self._scale.large_error)
-        )
-        errors = [*entry("small", f"under {small}"), *entry("middling", f"under {large}")]
         others = [*entry("unknown", "predicted gap"), *entry("edited", "edited")]
+        others += entry("suspect", "suspect")
+        others += entry("pending", "pending") if self._view.workspace.pending else []
+        if not self._view.masked:
+            return [others]
+        small, large = f"{self._scale.small_error:g}", f"{self._scale.large_error:g}"
+        errors = [*entry("small", f"under {small}"), *entry("middling", f"under {large}")]
         return [
             [(" masked, with error", "quiet"), *errors, *entry("large", "above")],
-            [
-                (" other cells       ", "quiet"),
-                *others,
-                *entry("suspect", "suspect"),
-            ],
+            [(" other cells       ", "quiet"), *others],
         ]
+
+    def _name(self, cell: Cell) -> str:
+        host, guest = cell
+        if host == guest:
+            return f"clean {host}"
+        link = "with" if self._table.symmetric else _LINKS.get(self._table.structure, "in")
+        return f"{guest} {link} {host}"
 
     def _fit_for(self, cell: Cell) -> Fit | None:
         """An out-of-date fit that was trained on this very cell has no prediction of it."""
@@ -92,13 +126,21 @@ class Cells:
         return BANDS[self._scale.band(error)]
 
     def _number(self, fit: Fit, cell: Cell, value: float | None) -> str:
-        if self._mode == "predictions":
-            return self._scale.show(fit.predicted(cell))
-        if self._mode == "interval widths":
+        if self._mode == Mode.PREDICTIONS:
+            return self._fitted(fit.predicted(cell))
+        if self._mode == Mode.WIDTHS:
             interval = fit.interval(cell)
-            return self._scale.show(interval[1] - interval[0]) if interval else "-"
+            return self._fitted(interval[1] - interval[0]) if interval else "-"
         if value is None:
             return "-"
-        if self._mode == "errors":
-            return self._scale.show(fit.predicted(cell) - value, signed=True)
-        return self._scale.show(value)
+        if self._mode == Mode.ERRORS:
+            return self._fitted(fit.predicted(cell) - value, signed=True)
+        return self._fitted(value)
+
+    def _fitted(self, number: float, signed: bool = False) -> str:
+        """A number that is too wide for its column gives up decimals, and then shows as ####."""
+        room = self._view.number_width
+        for fewer in range(min(self._scale.decimals, 2) + 1):
+            if len(text := self._scale.show(number, signed=signed, extra=-fewer)) <= room:
+                return text
+        return "#" * room

@@ -1,10 +1,9 @@
 """Importances (the paper's Figs. 2 and 6) and correlations (its Tables 4 and 5)."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
-from dband_tui.analysis.results import Record
+from dband_tui.analysis.results import Importance
 from dband_tui.tables.descriptors import PROPERTIES
 from dband_tui.tui.jobs import Describe, Job
 from dband_tui.tui.view import View
@@ -14,7 +13,10 @@ _MATRIX_WIDTH = 5 * (len(PROPERTIES) - 1)
 
 
 def _job(view: View) -> Describe:
-    return Describe(replace(view.problem, settings=replace(view.problem.settings, model="gbr")))
+    """Tuned only if the grid's own GBR is, whose search shows its progress and can be cancelled."""
+    return Describe(
+        view.problem if view.problem.model.searches_long else view.problem.with_model("gbr")
+    )
 
 
 def jobs(view: View) -> list[Job[Any]]:
@@ -28,22 +30,22 @@ def draw(view: View, width: int, height: int) -> list[Line]:
             *wrapped(sentence(view.scheduler.failure(_job(view)) or "fitting"), "quiet", width),
         ]
     ranking, matrix = result
-    records = {record["descriptor"]: record for record in ranking}
+    records = {record.descriptor: record for record in ranking}
     roomy = width >= 120
     label_width = 27 if roomy else 5
     side_width = max(min((width - label_width - _MATRIX_WIDTH - 1) // 2, 42), 13)
-    top = [record["descriptor"] for record in ranking[:6] if record["importance"]]
+    top = [record.descriptor for record in ranking[:6] if record.importance]
 
-    def side(record: Record | None) -> Line:
+    def side(record: Importance | None) -> Line:
         if record is None:
             return [(f"{'-':>4}".ljust(side_width), "faint")]
-        share = record["importance"] / (ranking[0]["importance"] or 1)
-        role = "key" if record["descriptor"] in top else "faint"
+        share = record.importance / (ranking[0].importance or 1)
+        role = "key" if record.descriptor in top else "faint"
         drawn = bar(share, side_width - 11)
         return [
-            (f"{record['importance']:4.0%} ", ""),
+            (f"{record.importance:4.0%} ", ""),
             (drawn, role),
-            _r(record["correlation"]),
+            _r(record.correlation),
             (" ", ""),
         ]
 

@@ -1,7 +1,10 @@
 """The Grid tab: the table with its labels fixed and, given room, the parity plot."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from dband_tui.tui.display import Cursor
+from dband_tui.tui.jobs import Job
 from dband_tui.tui.tabs import parity
 from dband_tui.tui.tabs.cells import Cells
 from dband_tui.tui.view import View
@@ -22,7 +25,7 @@ class Layout:
 
     @classmethod
     def of(cls, view: View, width: int, height: int) -> "Layout":
-        """This also scrolls the cursor into sight."""
+        """Scrolled as little as brings the cursor into sight."""
         table, cursor = view.workspace.table, view.display.cursor
         cell_width = view.number_width + 2
         if width >= _PLOT_FROM_COLUMNS:
@@ -34,8 +37,10 @@ class Layout:
         rows = _in_sight(cursor.top, cursor.row, room, len(table.hosts))
         across = max((width - _LABEL_WIDTH) // cell_width, 1)
         columns = _in_sight(cursor.left, cursor.column, across, len(table.guests))
-        cursor.top, cursor.left = rows.start, columns.start
         return cls(width, cell_width, 2 if room >= 2 * len(table.hosts) + 4 else 1, rows, columns)
+
+    def keep_scrolling(self, cursor: Cursor) -> None:
+        cursor.top, cursor.left = self.rows.start, self.columns.start
 
     def position_at(self, x: int, y: int) -> tuple[int, int] | None:
         row = self.rows.start + (y - _LINES_ABOVE) // self.row_height
@@ -46,6 +51,22 @@ class Layout:
 def _in_sight(first: int, cursor: int, room: int, total: int) -> range:
     first = max(min(first, cursor, total - room), cursor - room + 1, 0)
     return range(first, min(first + room, total))
+
+
+def late_jobs(view: View) -> list[Job[Any]]:
+    """A batch is worked out ahead, so that `n` finds it waiting."""
+    has_plot = Layout.of(view, view.display.width, 0).width < view.display.width
+    return [view.suggestion, *(parity.jobs(view) if has_plot else [])]
+
+
+def hints(view: View) -> str:
+    """Masking for a table that is being tested, and the campaign's keys for one with gaps."""
+    workspace, table = view.workspace, view.workspace.table
+    if workspace.runs or workspace.pending:
+        return "enter n P C f K w"
+    if view.masked or len(table.values) == len(table.cells):
+        return "space enter r H G c n"
+    return "enter n P C w space r"
 
 
 def draw(view: View, width: int, height: int) -> list[Line]:
@@ -64,11 +85,7 @@ def draw(view: View, width: int, height: int) -> list[Line]:
             text, mark, role = cells.look(cell := (table.hosts[row], table.guests[column]))
             if cell in selected:
                 role = "cursor" if (row, column) == (cursor.row, cursor.column) else "selected"
-            room = layout.cell_width - 2
-            line += [
-                (" ", ""),
-                (f"{text if len(text) <= room else '#' * room:>{room}}{mark}", role),
-            ]
+            line += [(cells.goal_mark(cell), "match"), (f"{text:>{view.number_width}}{mark}", role)]
         lines += [[]] * (layout.row_height - 1) + [line]
     lines += [[]] * (len(lines) + _LINES_BELOW < height)
     lines += [cells.detail(cursor.cell(table)), *cells.legend()]
@@ -90,6 +107,7 @@ def _compass(view: View, layout: Layout) -> Line:
         "→": len(table.guests) - columns.stop,
     }
     more = "".join(f"  {arrow}{count}" for arrow, count in hidden.items() if count)
-    left = [(" host ↓  guest →", "quiet"), (f"   more:{more}" if more else "", "key")]
-    right = [("v", "key"), (" showing ", "quiet"), (f"{view.display.mode} ", "")]
+    sides = " A:B is B:A" if table.symmetric else " host ↓  guest →"
+    left = [(sides, "quiet"), (f"   more:{more}" if more else "", "key")]
+    right = [("v", "key"), (" showing ", "quiet"), (f"{view.display.mode.value} ", "")]
     return spread(left, right, layout.width)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from dband_tui.analysis.results import Record
 from dband_tui.models.registry import MODELS, PAIR_GP, PAPER_MODELS
 from dband_tui.tui.jobs import Evaluate, Job, Predict
 from dband_tui.tui.view import View
@@ -12,9 +11,7 @@ _NAMES = (*PAPER_MODELS, PAIR_GP)
 
 
 def jobs(view: View) -> list[Job[Any]]:
-    return (
-        [Predict(view.problem.with_model(name)) for name in _NAMES] if view.workspace.mask else []
-    )
+    return [Predict(view.problem.with_model(name)) for name in _NAMES] if view.masked else []
 
 
 def long_jobs(view: View) -> list[Evaluate]:
@@ -24,8 +21,7 @@ def long_jobs(view: View) -> list[Evaluate]:
 def draw(view: View, width: int, height: int) -> list[Line]:
     show = view.scale.show
 
-    def figures(summary: Record, field: str) -> str:
-        mean, sd, low, high = (summary[field + each] for each in ("", "_sd", "_min", "_max"))
+    def figures(mean: float, sd: float, low: float, high: float) -> str:
         return f"{show(mean, extra=1)} ± {show(sd)} ({show(low)}, {show(high)})".ljust(26)
 
     lines: list[Line] = [
@@ -44,13 +40,11 @@ def draw(view: View, width: int, height: int) -> list[Line]:
             (f" {'→' if chosen else ' '} {MODELS[name].label:<8}", "key" if chosen else "title")
         ]
         if result := view.scheduler.result(job):
-            summary, role = result.summary, "" if result.progress == 1 else "quiet"
-            line += [
-                (figures(summary, "train_rmse"), "quiet"),
-                (figures(summary, "test_rmse"), role),
-            ]
-            line.append((f"{summary['repeats']:>6}", "quiet"))
-            test_errors[name] = summary["test_rmse"]
+            s, role = result.score, "" if result.progress == 1 else "quiet"
+            training = figures(s.train_rmse, s.train_rmse_sd, s.train_rmse_min, s.train_rmse_max)
+            test = figures(s.test_rmse, s.test_rmse_sd, s.test_rmse_min, s.test_rmse_max)
+            line += [(training, "quiet"), (test, role), (f"{s.repeats:>6}", "quiet")]
+            test_errors[name] = s.test_rmse
         else:
             line.append((f"{view.scheduler.failure(job) or '…':<58}", "quiet"))
         fit = view.scheduler.result(Predict(view.problem.with_model(name)))

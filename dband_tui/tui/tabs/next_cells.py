@@ -1,60 +1,120 @@
-"""Which cells to compute next, and which to compute again."""
+"""Which cells to compute next, what they would buy, and which to compute again."""
 
 from typing import Any
 
-from dband_tui.analysis.results import Record
-from dband_tui.tui.jobs import Check, Job
+from dband_tui.analysis.results import AimedSuggestion, Plan, Suggestion
+from dband_tui.export.summaries import plan_summary
+from dband_tui.tables.goal import BATCH
+from dband_tui.tables.metals import pair_name
+from dband_tui.tables.scale import Scale
+from dband_tui.tui.jobs import Job
+from dband_tui.tui.tabs import shortlist
+from dband_tui.tui.tabs.exports import SHORTLIST, SUGGESTIONS, Export
 from dband_tui.tui.view import View
-from dband_tui.tui.widgets.text import Line, bar, sentence, wrapped
+from dband_tui.tui.widgets.plot import Plot
+from dband_tui.tui.widgets.text import Line, bar, beside, sentence, wrapped
+
+_MILESTONES = (5, 10, 20)
+_SIDE_WIDTH, _LEAST_PLOT, _TALLEST_PLOT = 34, 7, 18
 
 
 def jobs(view: View) -> list[Job[Any]]:
-    return [view.suggestion, Check(view.grid_problem)]
+    return [*([view.screening] if view.workspace.goal.is_set else []), view.suggestion]
+
+
+def exports(view: View) -> list[Export]:
+    return [SHORTLIST, SUGGESTIONS] if view.workspace.goal.is_set else [SUGGESTIONS]
 
 
 def draw(view: View, width: int, height: int) -> list[Line]:
-    show = view.scale.show
-
-    def section(job: Job[list[Record]], column: str, when_empty: str) -> list[Line]:
-        if not (records := view.scheduler.result(job)):
-            text = when_empty if records == [] else view.scheduler.failure(job) or "fitting"
-            return wrapped(sentence(text), "quiet", width)
-        lines: list[Line] = [
-            [(f"    host:guest{'predicted':>11}   {'90% interval':<20}{column}", "quiet")]
-        ]
-        for rank, record in enumerate(records, 1):
-            interval = f"{show(record['low'])} to {show(record['high'])}"
-            cell = f"{record['host']}:{record['guest']}"
-            line = [(f" {rank:>2} ", "quiet"), (f"{cell:<10}", "title")]
-            line += [(f"{show(record['predicted']):>11}   ", ""), (f"{interval:<20}", "quiet")]
-            if "score" in record:
-                line += [
-                    (show(record["value"]), "suspect"),
-                    (f"  {record['score']:.0f} sigma off", "quiet"),
-                ]
-            else:
-                share = record["probability" if view.display.target else "gain"]
-                line += [(f"{share:4.0%} ", ""), (bar(share, min(width - 55, 50)), "key")]
-            lines.append(line)
-        return lines
-
-    if target := view.display.target:
-        goal, column = f"the likeliest to be within {target[1]:g} of {target[0]:g}", "chance"
+    plan, has_goal = view.scheduler.result(view.suggestion), view.workspace.goal.is_set
+    if plan is None:
+        reason = view.scheduler.failure(view.suggestion) or "fitting"
+        return [[], *wrapped(sentence(reason), "quiet", width)]
+    lines: list[Line] = [[]] * (height > 20)
+    if has_goal and view.candidates:
+        batch = _batch_in_a_line(view, plan, width)
+        room = height - len(lines) - len(batch) - 1
+        room = room if room < 24 else room - _TALLEST_PLOT * 3 // 4
+        lines += [*shortlist.draw(view, view.candidates, width, room), [], *batch]
     else:
-        goal, column = (
-            "the batch that most reduces the error everywhere",
-            "share of the variance removed",
+        lines += _batch(view, plan, width)
+    if (room := min(height - len(lines) - 1, _TALLEST_PLOT)) >= _LEAST_PLOT:
+        plot_width = min(width - _SIDE_WIDTH, 80)
+        outlook = _outlook(view, plan, plot_width, room)
+        side = [*_milestones(view, plan), *_suspects(view)][:room]
+        lines += [[], *(beside(outlook, plot_width + 1, side) if outlook else side)]
+    return lines
+
+
+def _scale(view: View) -> Scale:
+    return Scale.of(view.search.problem.known)
+
+
+def _batch(view: View, plan: Plan, width: int) -> list[Line]:
+    aim = "to learn the most" if plan.expected_error is None else "to cut the error everywhere"
+    title = [(" Compute next", "title"), (f", by pair-gp: the batch {aim}", "quiet")]
+    if not plan.rows:
+        return [title, *wrapped(sentence(plan_summary(plan, view.search)), "quiet", width)]
+    heading = f"    host:guest{'predicted':>11}   {'90% interval':<20}share of the variance removed"
+    lines, show = [title, [(heading, "quiet")]], _scale(view).show
+    for rank, row in enumerate(plan.rows[:BATCH], 1):
+        predicted = "-" if row.predicted is None else show(row.predicted)
+        interval = (
+            "-" if row.low is None or row.high is None else f"{show(row.low)} to {show(row.high)}"
         )
-    lines = [
-        [],
-        [(" Compute next", "title"), (f", by pair-gp: {goal}", "quiet")],
-        *section(view.suggestion, column, "every cell is known; a adds a metal"),
-        [],
-        [(" Check again", "title"), (": known cells that the rest contradict", "quiet")],
-        *section(Check(view.grid_problem), "DFT", "none"),
+        gain = row.gain if isinstance(row, Suggestion) else 0
+        line = [(f" {rank:>2} ", "quiet"), (f"{pair_name(row.cell):<10}", "title")]
+        line += [(f"{predicted:>11}   ", ""), (f"{interval:<20}", "quiet"), (f"{gain:4.0%} ", "")]
+        lines.append([*line, (bar(gain, min(width - 55, 50)), "key")])
+    return lines
+
+
+def _batch_in_a_line(view: View, plan: Plan, width: int) -> list[Line]:
+    line = [(" Compute next", "title")]
+    for row in plan.rows[:BATCH]:
+        if isinstance(row, AimedSuggestion):
+            line += [(f"  {pair_name(row.cell)}", ""), (f" {row.probability:.0%}", "quiet")]
+    summary = wrapped(sentence(plan_summary(plan, view.search)), "quiet", width)
+    return [line, *summary] if plan.rows else summary
+
+
+def _outlook(view: View, plan: Plan, width: int, height: int) -> list[Line]:
+    if not (plan.expected_error and plan.rows):
+        return []
+    errors = [plan.expected_error, *(row.expected_error or 0 for row in plan.rows)]
+    canvas = Plot(
+        width, height - 1, (0, max(len(plan.rows), 2)), (0, 1.05 * errors[0]), whole_x=True
+    )
+    canvas.curve(list(enumerate(errors)), "small-ink")
+    for runs in (0, *_MILESTONES):
+        if runs < len(errors):
+            canvas.point(runs, errors[runs], "●", "small-ink")
+    return [[(" RMSE to expect ↑ after further runs →", "quiet")], *canvas.lines()]
+
+
+def _milestones(view: View, plan: Plan) -> list[Line]:
+    if not (plan.expected_error and plan.rows):
+        return []
+    unit, show = view.search.problem.known.quantity.with_unit, _scale(view).show
+    now = "once the pending are in" if view.search.pending else "now"
+    lines: list[Line] = [
+        [(" Expect ", "title"), (unit(show(plan.expected_error)), ""), (f" {now}", "quiet")]
     ]
-    if len(lines) > height > 0:
-        lines[height - 1 :] = [
-            [(f"    and {len(lines) - height + 1} more, marked on the grid", "quiet")]
-        ]
+    for runs in dict.fromkeys(min(each, len(plan.rows)) for each in _MILESTONES):
+        error = unit(show(plan.rows[runs - 1].expected_error or 0))
+        lines.append([(f"        {error}", ""), (f" after {runs} more", "quiet")])
+    return [*lines, []]
+
+
+def _suspects(view: View) -> list[Line]:
+    if not (view.fit and view.fit.suspects):
+        return []
+    known, show = view.problem.known, view.scale.show
+    lines: list[Line] = [[(" Check again", "title")]]
+    for cell in known.distinct(view.fit.suspects):
+        says = f" the rest say {show(view.fit.suspects[cell])}"
+        lines.append(
+            [(f" {pair_name(cell):<6}", ""), (show(known.values[cell]), "suspect"), (says, "quiet")]
+        )
     return lines

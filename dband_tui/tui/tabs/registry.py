@@ -1,11 +1,13 @@
-"""The tabs in order, with the work that each needs."""
+"""The tabs in order, with the work that each needs. Their keys and labels follow from this."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dband_tui.tui.display import TabName
 from dband_tui.tui.jobs import Job
-from dband_tui.tui.tabs import descriptors, grid, learning, models, next_cells, parity
+from dband_tui.tui.tabs import descriptors, exports, grid, learning, models, next_cells, parity
+from dband_tui.tui.tabs.exports import Export
 from dband_tui.tui.view import View
 from dband_tui.tui.widgets.text import Line
 
@@ -14,36 +16,36 @@ Jobs = Callable[[View], Sequence[Job[Any]]]
 
 @dataclass(frozen=True)
 class Tab:
-    name: str
     draw: Callable[[View, int, int], list[Line]]
-    hints: str
-    """Keys and their meanings, separated by commas."""
+    hints: Callable[[View], str]
+    """The names of the keys that matter most there."""
+    exports: Callable[[View], Sequence[Export]] = lambda view: ()
     jobs: Jobs = lambda view: ()
+    late_jobs: Jobs = lambda view: ()
+    """These wait until the grid has all that it shows."""
     long_jobs: Jobs = lambda view: ()
 
 
-_MASKING = "space mask,enter edit,r random,H row,G column,c clear,n next cell"
-TABS = (
-    Tab("Grid", grid.draw, _MASKING),
-    Tab("Parity", parity.draw, _MASKING),
-    Tab(
-        "Models",
+TABS = {
+    TabName.GRID: Tab(grid.draw, grid.hints, late_jobs=grid.late_jobs),
+    TabName.PARITY: Tab(parity.draw, grid.hints, lambda _: [exports.PARITY], late_jobs=parity.jobs),
+    TabName.MODELS: Tab(
         models.draw,
-        "d descriptors,p prior,T tune GBR,r random mask",
+        lambda _: "d p T r",
+        lambda _: [exports.scores("models", "Models", models.long_jobs)],
         models.jobs,
-        models.long_jobs,
+        long_jobs=models.long_jobs,
     ),
-    Tab("Descriptors", descriptors.draw, "d choose descriptors,r random mask", descriptors.jobs),
-    Tab(
-        "Learning",
+    TabName.DESCRIPTORS: Tab(
+        descriptors.draw, lambda _: "d r", lambda _: [exports.IMPORTANCES], descriptors.jobs
+    ),
+    TabName.LEARNING: Tab(
         learning.draw,
-        "d descriptors,p prior,R mask a share",
+        lambda _: "d p R",
+        lambda _: [exports.scores("learning", "Learning curve", learning.long_jobs)],
         long_jobs=learning.long_jobs,
     ),
-    Tab(
-        "Next",
-        next_cells.draw,
-        "n go to the next cell,w aim for a value,p prior,a add a metal",
-        next_cells.jobs,
+    TabName.NEXT: Tab(
+        next_cells.draw, lambda _: "w n P C K a p", next_cells.exports, next_cells.jobs
     ),
-)
+}

@@ -1,32 +1,27 @@
 """A scatter plot in characters: braille for lines, and a character for each point."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import pairwise
 
 from dband_tui.tui.widgets.text import Line, Span
 
 Range = tuple[float, float]
 
+_BRAILLE = range(0x2800, 0x2900)
 _BRAILLE_BITS = ((1, 2, 4, 64), (8, 16, 32, 128))
-
-
-def padded(values: Iterable[float]) -> Range:
-    values = list(values)
-    low, high = min(values), max(values)
-    margin = 0.04 * (high - low) if high - low > 1e-9 * abs(high) + 1e-300 else abs(high) / 10 + 1
-    return low - margin, high + margin
 
 
 class Plot:
     """`width` and `height` include the axes. What is drawn later lies on top."""
 
-    def __init__(self, width: int, height: int, x: Range, y: Range, x_unit: str = "") -> None:
+    def __init__(self, width: int, height: int, x: Range, y: Range, whole_x: bool = False) -> None:
         self._x, self._y = x, y
         self._rows = max(height - 2, 1)
         self._y_ticks = _ticks(y, self._rows // 2)
         self._margin = max(map(len, self._y_ticks.values()), default=0) + 2
         self._columns = max(width - self._margin - 2, 1)
-        self._x_ticks = {v: text + x_unit for v, text in _ticks(x, self._columns // 7).items()}
+        self._x_ticks = _ticks(x, min(self._columns // 7, int(x[1] - x[0]) if whole_x else 99))
         self._cells: dict[tuple[int, int], Span] = {}
 
     def point(self, x: float, y: float, mark: str, role: str) -> None:
@@ -39,8 +34,19 @@ class Plot:
         for step in range(steps + 1):
             x, y = round(x0 + (x1 - x0) * step / steps), round(y0 + (y1 - y0) * step / steps)
             under = ord(self._cells.get((x // 2, y // 4), " ")[0])
-            dots = under if under >> 8 == 0x28 else 0x2800
+            dots = under if under in _BRAILLE else _BRAILLE.start
             self._cells[x // 2, y // 4] = chr(dots | _BRAILLE_BITS[x % 2][y % 4]), role
+
+    def dot(self, x: float, y: float, role: str) -> None:
+        self.segment((x, y), (x, y), role)
+
+    def curve(self, points: Sequence[tuple[float, float]], role: str) -> None:
+        for start, end in pairwise(points):
+            self.segment(start, end, role)
+
+    def upright(self, x: float, mark: str, role: str) -> None:
+        for row in range(self._rows):
+            self._cells[self._dot(x, self._y[0])[0] // 2, row] = mark, role
 
     def lines(self) -> list[Line]:
         labels = {self._dot(self._x[0], y)[1] // 4: text for y, text in self._y_ticks.items()}

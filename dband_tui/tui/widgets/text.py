@@ -43,4 +43,6 @@ def bar(share: float, width: int) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    """A first word that is a file's or a model's name stays as it is."""
+    is_name = not text.partition(" ")[0].isalpha()
+    return f"{text}." if is_name else f"{text[:1].upper()}{text[1:]}."

@@ -1,0 +1,111 @@
+"""A model's predictions with their doubt. For every model, the doubt comes from the pair GP."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from dband_tui.analysis.problem import Problem
+from dband_tui.analysis.training import Trainer, lean
+from dband_tui.models.arrays import Flags, Floats, Indices
+from dband_tui.tables.metals import Cell
+
+COVERAGE = 0.9
+SIGMAS_IN_INTERVAL = float(ndtri((1 + COVERAGE) / 2))
+METALS_FOR_A_SPREAD = 3
+"""With fewer on a side, nothing says how far an unseen metal may lie from them."""
+
+_WEIGHT_THAT_COUNTS = 0.1  # a reference's share of the table's spread
+
+
+class Forecast:
+    """Arrays follow `problem.known.cells`."""
+
+    def __init__(self, problem: Problem, train: Trainer) -> None:
+        self.problem, self.chosen = problem, train(problem)
+        self.gp = self.chosen if problem.model.has_posterior else train(problem.for_pair_gp)
+        self.values = self.gp.values
+        self.number = {cell: number for number, cell in enumerate(problem.known.cells)}
+
+    def numbers(self, cells: list[Cell]) -> Indices:
+        return np.array([self.number[cell] for cell in cells], dtype=np.intp)
+
+    @cached_property
+    def suspect(self) -> Flags:
+        flags = np.zeros(len(self.values), dtype=bool)
+        flags[self.gp.known[self.gp.estimator.outliers_]] = True
+        return flags | flags[self.gp.mirrors]
+
+    @cached_property
+    def mean(self) -> Floats:
+        """For a known cell it is the fit to that cell, but for a suspect one what the rest say."""
+        if self.chosen is self.gp:
+            return self._gp_mean
+        return np.where(self.suspect, self._gp_mean, self.chosen.predict())
+
+    @cached_property
+    def sd(self) -> Floats:
+        """NaN for the known cells that are not suspect.
+
+        For another model than the pair GP, this gives the interval around that model's prediction
+        which holds 90% of the pair GP's posterior.
+        """
+        if self.chosen is self.gp:
+            return self._gp_sd
+        apart = np.abs(self.mean - self._gp_mean) / self._gp_sd
+        return self._gp_sd * _reach(apart) / SIGMAS_IN_INTERVAL
+
+    @cached_property
+    def has_interval(self) -> Flags:
+        table = self.problem.known
+        known = ~np.isnan(self.values).reshape(len(table.hosts), len(table.guests))
+        seen = known.any(axis=1), known.any(axis=0)
+        hosts, guests = (side | (side.sum() >= METALS_FOR_A_SPREAD) for side in seen)
+        return np.outer(hosts, guests).ravel() & ~np.isnan(self.sd)
+
+    def interval(self, cell: int) -> tuple[float | None, float | None]:
+        if not self.has_interval[cell]:
+            return None, None
+        half = SIGMAS_IN_INTERVAL * self.sd[cell]
+        return float(self.mean[cell] - half), float(self.mean[cell] + half)
+
+    def covariance(self, cells: Indices) -> Floats:
+        """Of the pair GP."""
+        with lean():
+            covariance = self.gp.estimator.predict(self.gp.X[cells], return_cov=True)[1]
+        covariance *= self.gp.unit**2
+        return covariance
+
+    def expected_error(self, cells: Indices, variances: Floats | None = None) -> float:
+        """The RMSE to expect over these open cells, with today's variances or with later ones."""
+        if not cells.size:
+            return 0.0
+        variances = self._gp_sd[cells] ** 2 if variances is None else np.maximum(variances, 0)
+        own = variances.mean() * self.gp.estimator.calibration_.error_ratio**2
+        return float(np.sqrt(own + np.mean((self.mean - self._gp_mean)[cells] ** 2)))
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """Those that counted in the chosen model's predictions, the weightiest first."""
+        weights = self.gp.estimator.reference_weights() if self.chosen is self.gp else {}
+        return tuple(name for name, weight in weights.items() if weight >= _WEIGHT_THAT_COUNTS)
+
+    @cached_property
+    def _gp_mean(self) -> Floats:
+        return self.gp.predict()
+
+    @cached_property
+    def _gp_sd(self) -> Floats:
+        sd = np.full(len(self.values), np.nan)
+        if (cells := np.flatnonzero(np.isnan(self.values) | self.suspect)).size:
+            with lean():
+                sd[cells] = self.gp.estimator.predict(self.gp.X[cells], return_std=True)[1]
+        return (sd + sd[self.gp.mirrors]) / 2 * self.gp.unit
+
+
+def _reach(apart: Floats) -> Floats:
+    """How far an interval must reach to hold 90% of a unit normal whose mean is `apart` away."""
+    reach = apart + SIGMAS_IN_INTERVAL
+    for _ in range(8):  # each round allows for what lies beyond the far end
+        reach = (reach + apart + ndtri(COVERAGE + ndtr(-reach - apart))) / 2
+    return reach

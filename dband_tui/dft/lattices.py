@@ -1,0 +1,41 @@
+"""Each host's lattice, and its constant from a slab's or a bulk cell's size."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from dband_tui.tables.descriptors import properties
+
+_BOHR = 0.529177
+# On the close-packed face, the area for each atom over the square of the lattice constant.
+_AREAS = {"fcc": math.sqrt(3) / 4, "bcc": 1 / math.sqrt(2), "hcp": math.sqrt(3) / 2}
+
+
+@dataclass(frozen=True)
+class Lattice:
+    name: str
+    measured: float
+    """The constant a, in Å."""
+    c_over_a: float = 0
+    is_stand_in: bool = False
+    """Whether the metal's own lattice has no close-packed face, so that fcc stands in."""
+
+    def constant_from_area(self, area: float) -> float:
+        return round(math.sqrt(area / _AREAS[self.name]), 4)
+
+    def constant_from_volume(self, volume: float) -> float:
+        """From the volume for each atom."""
+        shape = {"fcc": 1 / 4, "bcc": 1 / 2, "hcp": math.sqrt(3) / 4 * self.c_over_a}[self.name]
+        return round((volume / shape) ** (1 / 3), 4)
+
+
+@cache
+def lattice_of(metal: str) -> Lattice:
+    from ase.data import atomic_numbers, reference_states
+
+    state: Any = reference_states[atomic_numbers[metal]]
+    if state["symmetry"] in _AREAS:
+        return Lattice(state["symmetry"], state["a"], state.get("c/a", 0))
+    volume = 4 / 3 * math.pi * (properties()[metal]["R"] * _BOHR) ** 3
+    return Lattice("fcc", round((4 * volume) ** (1 / 3), 2), is_stand_in=True)

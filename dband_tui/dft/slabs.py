@@ -1,0 +1,74 @@
+"""A slab for a cell: the host's close-packed face, with its lower layers fixed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from io import StringIO
+from typing import Any
+
+from dband_tui.dft.lattices import lattice_of
+from dband_tui.errors import InputError, quoted
+from dband_tui.tables.metals import Cell
+
+Size = tuple[int, int, int]
+
+DEFAULT_VACUUM = 15.0  # Å between a slab and its next image
+_DEFAULT_SIZES = {"impurity": (3, 3, 4), "overlayer": (1, 1, 4), "subsurface": (1, 1, 4)}
+# With fewer, a slab could not be told from one of another kind.
+_FEWEST_LAYERS = {"impurity": 2, "overlayer": 3, "subsurface": 4}
+_MOST_ATOMS = 2000
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: str
+    size: Size
+    """Atoms along each side of a layer, and layers."""
+    vacuum: float
+
+    @classmethod
+    def of(cls, kind: str, size: str | Sequence[int] | None, vacuum: float | None) -> "Shape":
+        text = size if isinstance(size, str) else "x".join(map(str, size or _DEFAULT_SIZES[kind]))
+        if not (match := re.fullmatch(r"(\d{1,4})[x×, ]+(\d{1,4})[x×, ]+(\d{1,4})", text.strip())):
+            raise InputError(
+                f"--size is such as 3x3x4, the last for the layers, not {quoted(text)}"
+            )
+        across, along, layers = map(int, match.groups())
+        if layers < _FEWEST_LAYERS[kind]:
+            raise InputError(
+                f"--size: a slab of the kind {kind} needs {_FEWEST_LAYERS[kind]} layers"
+            )
+        if across * along < (2 if kind == "impurity" else 1):
+            raise InputError("--size: a layer needs an atom, and an impurity's needs two or more")
+        if across * along * layers > _MOST_ATOMS:
+            raise InputError(f"--size gives over {_MOST_ATOMS:,} atoms, which is the limit")
+        vacuum = DEFAULT_VACUUM if vacuum is None else vacuum
+        if not 5 <= vacuum <= 200:
+            raise InputError(f"--vacuum lies between 5 and 200 Å, and {vacuum:g} does not")
+        return cls(kind, (across, along, layers), vacuum)
+
+
+def build_slab(cell: Cell, shape: Shape, constant: float) -> Any:
+    """ASE's Atoms, with the host's first."""
+    from ase import build
+    from ase.constraints import FixAtoms
+
+    host, guest = cell
+    lattice = lattice_of(host)
+    face: Any = {"fcc": build.fcc111, "bcc": build.bcc110, "hcp": build.hcp0001}[lattice.name]
+    c = {"c": constant * lattice.c_over_a} if lattice.name == "hcp" else {}
+    slab = face(host, shape.size, a=constant, vacuum=shape.vacuum / 2, periodic=True, **c)
+    depths = slab.get_tags()  # 1 for the top layer
+    in_layer = (depths == (2 if shape.kind == "subsurface" else 1)).nonzero()[0]
+    slab.symbols[in_layer[:1] if shape.kind == "impurity" else in_layer] = guest
+    slab = slab[sorted(range(len(slab)), key=lambda atom: slab.symbols[atom] != host)]
+    layers = shape.size[2]
+    slab.set_constraint(FixAtoms(mask=slab.get_tags() > layers - layers // 2))
+    return slab
+
+
+def poscar_of(slab: Any) -> bytes:
+    from ase.io.vasp import write_vasp
+
+    write_vasp(text := StringIO(), slab, direct=True)
+    return text.getvalue().encode()

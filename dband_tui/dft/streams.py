@@ -1,0 +1,93 @@
+"""Reading parts of large files, gzipped or not, in a flat amount of memory."""
+
+import gzip
+import re
+from collections.abc import Collection
+from io import BufferedIOBase
+from pathlib import Path
+
+import numpy as np
+
+from dband_tui.dft.run import Floats, Unusable
+from dband_tui.work.progress import checkpoint
+
+_CHUNK = 1 << 20
+_LARGEST_FILE = 20 << 30
+_LARGEST_PART = 24 << 20  # one atom's DOS, or a header
+
+
+def find_file(folder: Path, names: Collection[str], name: str) -> Path | None:
+    return next((folder / each for each in (name, f"{name}.gz") if each in names), None)
+
+
+def open_file(path: Path) -> BufferedIOBase:
+    return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
+def head(path: Path, size: int = _LARGEST_PART) -> str:
+    with open_file(path) as file:
+        return file.read(size).decode("latin-1")
+
+
+def locate(file: BufferedIOBase, *markers: bytes) -> dict[bytes, list[int]]:
+    """Where each marker starts, from here to the end."""
+    found: dict[bytes, list[int]] = {marker: [] for marker in markers}
+    overlap, kept, end = max(map(len, markers)), b"", file.tell()
+    while chunk := file.read(_CHUNK):
+        checkpoint()
+        if (end := end + len(chunk)) > _LARGEST_FILE:
+            raise Unusable("a file is over the limit of 20 GB")
+        text = kept + chunk
+        for marker, offsets in found.items():
+            index = text.find(marker, max(len(kept) - len(marker) + 1, 0))
+            while index >= 0:
+                offsets.append(end - len(text) + index)
+                index = text.find(marker, index + 1)
+        kept = text[-overlap:]
+    return found
+
+
+class Scanner:
+    """Goes through a file from marker to marker. It never goes back, which is slow in a gzip."""
+
+    def __init__(self, file: BufferedIOBase) -> None:
+        self._file, self._buffer, self._at = file, b"", 0
+
+    def go_to(self, offset: int) -> None:
+        start = self._file.tell() - len(self._buffer)
+        if start <= offset <= start + len(self._buffer):
+            self._at = offset - start
+        else:
+            self._file.seek(offset)
+            self._buffer, self._at = b"", 0
+
+    def skip_past(self, marker: bytes) -> None:
+        while (index := self._buffer.find(marker, self._at)) < 0:
+            self._at = max(len(self._buffer) - len(marker), self._at)
+            self._fill()
+        self._at = index + len(marker)
+
+    def read_to(self, marker: bytes) -> bytes:
+        """What comes before the marker, which is then passed."""
+        while (index := self._buffer.find(marker, self._at)) < 0:
+            if len(self._buffer) - self._at > _LARGEST_PART:
+                raise ValueError(f"no {marker!r}")
+            self._fill()
+        part, self._at = self._buffer[self._at : index], index + len(marker)
+        return part
+
+    def _fill(self) -> None:
+        checkpoint()
+        if not (chunk := self._file.read(_CHUNK)):
+            raise EOFError
+        self._buffer, self._at = self._buffer[self._at :] + chunk, 0
+
+
+def numbers_in(text: bytes) -> Floats:
+    """As Fortran writes them: 0.1234-100 has lost its E, and asterisks become NaN."""
+    try:
+        return np.array(text.split(), dtype=float)
+    except ValueError:
+        text = re.sub(rb"(\.\d+)([-+]\d{3})(?![\d.])", rb"\1E\2", text)
+        text = re.sub(rb"(?<=\d)-", b" -", re.sub(rb"\*{1,12}", b" nan ", text))
+        return np.array(text.split(), dtype=float)

@@ -1,0 +1,1 @@
+"""VASP: vasprun.xml, or else DOSCAR with CONTCAR or POSCAR."""

@@ -1,0 +1,1 @@
+"""Figures fit for a paper. matplotlib is slow to import, so only `canvas` does, and late."""

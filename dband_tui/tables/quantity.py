@@ -1,0 +1,85 @@
+"""What a table's numbers are."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from dband_tui.errors import InputError, listed, printable, quoted
+
+# Only these count as units, since the brackets in E(CO) and E_ads (top) are part of the name.
+_SIMPLE_UNIT = (
+    r"(?:m?eV|ev|m?Ry|Ha(?:rtree)?|[km]?J|kcal|mol|atom|Å|A|[Aa]ngstr[oö]m|[ncp]?m|[Bb]ohr|K|m?V"
+    r"|GPa|[µμ]_?B|e|s|states|%|a\.u\.)(?:\^?-?\d|[⁻¹²³]+)?"
+)
+_UNIT = rf"{_SIMPLE_UNIT}(?:[/ ·]{_SIMPLE_UNIT})*"
+_WITH_UNIT = re.compile(
+    rf"(?P<label>.*?\S)\s*(?:\((?P<a>{_UNIT})\)|\[(?P<b>{_UNIT})\]"
+    r"|(?:/ ?|_|, | in | )(?P<c>m?e[Vv]))"
+)
+_D_BAND = re.compile(r"(?<![a-z])d.?(band|cent)|^(eps(ilon)?|[εϵe])_?d\b|^dbc\b", re.IGNORECASE)
+_NOT_THE_CENTER = re.compile(r"width|fill|skew|kurt|edge|moment|shift|err|std", re.IGNORECASE)
+
+
+def name_key(name: str) -> str:
+    """Names that users type match in any letter case."""
+    return " ".join(normalize("NFKC", name).casefold().split())
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str = "value"
+    """What `--value` and rules call it. For a file's column, its header."""
+    label: str = "value"
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        for part in ("name", "label", "unit"):
+            object.__setattr__(self, part, printable(getattr(self, part)[:200]))
+
+    @classmethod
+    def of(cls, header: str) -> "Quantity":
+        """From a header such as `E_CO (eV)`."""
+        if not (match := _WITH_UNIT.fullmatch(header[:200])):
+            return cls(header, header)
+        unit = match["a"] or match["b"] or match["c"]
+        return cls(header, match["label"], unit.replace("ev", "eV"))
+
+    @property
+    def caption(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def mentions_d_band(self) -> bool:
+        return _D_BAND.search(self.label) is not None
+
+    @property
+    def is_center(self) -> bool:
+        """Whether this is plainly the d-band center."""
+        mentioned = self.mentions_d_band or self.label.lower() in ("center", "centre")
+        return mentioned and not _NOT_THE_CENTER.search(self.label)
+
+    def with_unit(self, number: str) -> str:
+        return f"{number} {self.unit}".rstrip()
+
+
+CENTER = Quantity("center", "d-band center", "eV")
+WIDTH = Quantity("width", "d-band width", "eV")
+FILLING = Quantity("filling", "d-band filling")
+SEGREGATION = Quantity("segregation", "segregation energy", "eV")
+
+
+def match_quantity(name: str, quantities: Sequence[Quantity]) -> Quantity | None:
+    """The one with this name, or else with this name or label in any letter case."""
+    exact = [each for each in quantities if each.name == name]
+    loose = [q for q in quantities if name_key(name) in (name_key(q.name), name_key(q.label))]
+    if len(loose) > 1 and not exact:
+        raise InputError(f"{quoted(name)} may be {listed(quoted(each.name) for each in loose)}")
+    return next(iter(exact or loose), None)
+
+
+def find_quantity(name: str, quantities: Sequence[Quantity]) -> Quantity:
+    if (found := match_quantity(name, quantities)) is None:
+        names = listed((quoted(each.name) for each in quantities), 60)
+        raise InputError(f"there is no column or quantity {quoted(name)}, only {names}")
+    return found

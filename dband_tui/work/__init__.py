@@ -1,0 +1,1 @@
+"""Long work: its progress, its cancellation, and the cores that it runs on."""

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+import dband_tui
+from dband_tui.cli.main import main
+from tests.places import EXAMPLE
+
+SKIN = {"guests": "Pt", "relative_to": "Pt:Pt", "target": -0.3, "tolerance": 0.2}
+
+
+def chance_within(rows, low, high):
+    sd = (rows.high - rows.low) / 2 / norm.ppf(0.95)
+    chance = norm.cdf(high, rows.predicted, sd) - norm.cdf(low, rows.predicted, sd)
+    return np.where(chance < 0.01, 0, chance)
+
+
+def test_which_host_gives_a_pt_skin_a_lower_center_and_keeps_pt_on_top():
+    rows = dband_tui.screen("overlayer", **SKIN, require=["segregation<0"])
+    assert list(rows)[5:] == ["value", "probability", "suspect", "segregation", "segregation_state"]
+    assert (len(rows), set(rows.guest)) == (11, {"Pt"})
+    assert rows.host[:4].tolist() == ["Rh", "Ir", "Pt", "Ru"]
+    assert rows.probability[:3].tolist() == [1, 1, 0]
+    assert rows.segregation[:2].tolist() == [-0.27, -0.58]
+
+
+def test_a_chance_is_what_the_interval_implies():
+    rows = dband_tui.screen("impurity", mask_fraction=0.8, target=-2, tolerance=0.2)
+    rows = rows[rows.value.isna()]
+    assert rows.probability.tolist() == pytest.approx(chance_within(rows, -2.2, -1.8), abs=1e-6)
+    assert rows.probability.between(0.1, 0.9).sum() > 5
+
+
+def test_rules_on_one_quantity_overlap_and_those_on_others_multiply():
+    def chances(**goal):
+        rows = dband_tui.screen("overlayer", mask="*:Pt", guests="Pt", **goal)
+        return rows.set_index("host").probability.sort_index()
+
+    both = chances(require=["center>-3", "center<-2.4"])
+    assert both.tolist() == pytest.approx(chances(target=-2.7, tolerance=0.3).tolist())
+    product = both * chances(require=["segregation<-0.2"])
+    together = chances(target=-2.7, tolerance=0.3, require=["segregation<-0.2"])
+    assert together.tolist() == pytest.approx(product.tolist(), abs=0.01)
+    assert together.between(0.05, 0.95).any()
+
+
+def test_a_clean_metal_is_exempt_from_a_rule_on_segregation_alone():
+    def clean(rule):
+        rows = dband_tui.screen("overlayer", hosts="Pt,Zn", guests="Pt,Zn", require=[rule])
+        return rows[rows.host == rows.guest]
+
+    assert clean("segregation<-5").probability.tolist() == [1, 1]
+    assert clean("segregation<-5").segregation.tolist() == [0, 0]
+    assert clean("impurity<-50").probability.tolist() == [0, 0]
+
+
+def test_a_masked_reference_cell_brings_its_doubt():
+    rows = dband_tui.screen("overlayer", **SKIN, mask="Pt:Pt").set_index("host")
+    assert 0.05 < rows.probability["Ir"] < 0.95
+    assert rows.probability["Pt"] == 0
+
+
+def test_known_matches_come_first_and_then_near_misses():
+    rows = dband_tui.screen("impurity", mask="Pt:*", target=-2.05, tolerance=0.1)
+    matches = rows.value.between(-2.15, -1.95)
+    assert matches[: matches.sum()].all() and matches.sum() > 3
+    misses = rows[(rows.probability == 0) & ~rows.suspect]
+    assert (misses.predicted + 2.05).abs().round(9).is_monotonic_increasing
+
+
+def test_a_suspect_cell_is_not_called_certain():
+    first = dband_tui.screen(EXAMPLE, target=-7.2).iloc[0]
+    assert (first.guest, first.value, first.suspect, first.probability) == ("Pt", -7.2, True, 0.5)
+    assert first.predicted == pytest.approx(-2.7, abs=0.2)
+
+
+def test_with_no_real_chance_nothing_is_recommended_and_it_is_said(capsys):
+    assert main(["suggest", str(EXAMPLE), "--target", "9", "--format", "json"]) == 0
+    output, errors = capsys.readouterr()
+    assert output.split() == ["[", "]"] and "no open cell has a real chance" in errors
+
+
+def test_suggest_takes_the_same_rules():
+    goal = {"mask": "*:Pt,*:Pd", "target": -2.4, "tolerance": 0.5, "require": ["segregation<0"]}
+    open_cells = dband_tui.screen("overlayer", **goal).query("value != value")
+    assert (
+        dband_tui.suggest("overlayer", n=3, **goal).probability.tolist()
+        == open_cells.probability[:3].tolist()
+    )
+
+
+def test_a_table_for_a_rule_is_read_on_the_column_of_its_name():
+    Path("t.csv").write_text("host,guest,E_H,E_CO\nRh,Pt,1,-1.5\nIr,Pt,2,-0.5\n")
+    rows = dband_tui.screen("overlayer", **SKIN, require=["E_CO>-1"], with_={"E_CO": "t.csv"})
+    assert (rows.host[0], rows.E_CO[0], rows.E_CO_state[0]) == ("Ir", -0.5, "known")
+    assert set(rows.E_CO_state) == {"known", "unknown"}

@@ -1,0 +1,112 @@
+"""What the figures hold."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import dband_tui
+from dband_tui import InputError, figure
+from dband_tui.tables.load import load_workspace
+from dband_tui.tables.saving.dump import save_workspace
+from tests.places import EXAMPLE, QE_RUNS
+
+
+def points(axes, label):
+    (series,) = (each for each in axes.containers if each.get_label().startswith(label))
+    return series.lines[0].get_xydata()
+
+
+def test_each_cell_of_the_heat_map_has_the_colour_of_its_label():
+    cells = dband_tui.predict("impurity", mask="Pt:Ni,Fe:Au")
+    axes, bar = figure(cells).axes
+    (image,) = axes.images
+    hosts, guests = (
+        [t.get_text() for t in ticks] for ticks in (axes.get_yticklabels(), axes.get_xticklabels())
+    )
+    shown = cells.assign(shown=cells.predicted.fillna(cells.value)).set_index(["host", "guest"])
+    for text in axes.texts:
+        column, row = text.get_position()
+        cell = shown.loc[hosts[row], guests[column]]
+        assert float(text.get_text().replace("−", "-").rstrip("#")) == pytest.approx(
+            cell.shown, abs=0.006
+        )
+        assert cell.suspect or image.get_array()[row, column] == cell.shown
+        assert (text.get_style() == "italic") == (cell.state == "masked")
+    assert image.get_clim() == (shown.shown.min(), shown.shown.max())
+    assert sum(image.to_rgba(shown.shown.max())[:3]) > sum(image.to_rgba(shown.shown.min())[:3])
+    assert axes.get_ylim()[0] > axes.get_ylim()[1] and bar.get_ylabel() == "d-band center (eV)"
+
+
+def test_a_suspect_cell_is_marked_and_stretches_neither_colours_nor_axes():
+    cells = dband_tui.predict(EXAMPLE)
+    heat, parity = figure(cells).axes[0], figure(cells, "parity").axes[0]
+    assert heat.images[0].get_clim()[0] == -5.95
+    assert "−7.20#" in [text.get_text() for text in heat.texts]
+    assert parity.get_xlim()[0] > -6.5 and len(points(parity, "suspect")) == 1
+
+
+def test_parity_has_the_masked_cells_or_else_those_left_out_in_turn():
+    cells = dband_tui.predict("impurity", mask="Pt:*", model="pair-gp")
+    expected = cells.dropna(subset="error")[["value", "predicted"]].to_numpy()
+    assert points(figure(cells, "parity").axes[0], "test") == pytest.approx(expected)
+    left_out = dband_tui.check("impurity", n=999).query("not flagged")
+    drawn = points(
+        figure(dband_tui.predict("impurity", model="pair-gp"), "parity").axes[0], "left out"
+    )
+    assert sorted(drawn[:, 1]) == pytest.approx(sorted(left_out.predicted))
+
+
+def test_a_file_name_is_no_title_and_a_typed_value_is_no_dft():
+    Path("t.csv").write_text(EXAMPLE.read_text().partition("\n")[2])
+    save_workspace(
+        load_workspace("t.csv").with_edits({("Au", "Pt"): -1.8}), Path("w.json"), overwrite=False
+    )
+    cells = dband_tui.predict("w.json", mask="Pd:*", label="E_CO (eV)")
+    assert figure(cells).get_suptitle() == "" and "Typed in" in figure(cells).get_supxlabel()
+    assert figure(cells, "parity").axes[0].get_xlabel() == "Given E_CO (eV)"
+    assert figure(dband_tui.predict("t.csv", title="Mine")).get_suptitle() == "Mine"
+
+
+def test_one_quantity_against_another():
+    axes = figure(
+        dband_tui.predict("overlayer", guests="Pt", mask="Rh:Pt", against="segregation")
+    ).axes[0]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == (
+        "segregation energy (eV)",
+        "d-band center (eV)",
+    )
+    assert [-0.58, -2.74] in points(axes, "DFT").tolist() and len(points(axes, "predicted")) == 1
+
+
+def test_learning_is_plotted_against_dft_runs():
+    scores = dband_tui.evaluate("impurity", model="ols", repeats=2, jobs=1)
+    axes = figure(scores).axes[0]
+    assert points(axes, "OLS").T.tolist() == [[31, 61, 91], scores.test_rmse[::-1].tolist()]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("DFT runs", "Test RMSE of d-band center (eV)")
+
+
+def test_the_other_commands_plots_hold_their_records():
+    ranking = dband_tui.importance("impurity", descriptors="top4")
+    assert [
+        bar.get_width() for bar in figure(ranking).axes[0].patches
+    ] == ranking.importance.tolist()
+    batch = dband_tui.suggest(EXAMPLE)
+    assert figure(batch).axes[0].lines[0].get_ydata()[1:].tolist() == batch.expected_error.tolist()
+    best = dband_tui.screen("overlayer", guests="Pt", relative_to="Pt:Pt", target=-0.3, n=4)
+    axes = figure(best).axes[0]
+    assert points(axes, "DFT")[:, 0].tolist() == best.value.tolist()
+    assert axes.patches[0].get_x() == pytest.approx(-2.25 - 0.3 - 0.1)
+    atom = dband_tui.dos(QE_RUNS / "overlayer", atoms=[3])
+    _, band, center = figure(atom).axes[0].lines
+    assert np.trapezoid(band.get_ydata(), band.get_xdata()) == pytest.approx(
+        atom.states[0], rel=0.02
+    )
+    assert center.get_xdata()[0] == atom.center[0]
+
+
+def test_a_figure_needs_the_very_result_of_a_command_that_has_one():
+    with pytest.raises(InputError, match="not a copy"):
+        figure(dband_tui.predict("impurity").head())
+    with pytest.raises(InputError, match="check has no figure"):
+        figure(dband_tui.check("impurity"))
