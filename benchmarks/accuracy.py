@@ -1,128 +1,96 @@
-"""Errors, coverage and campaigns on the bundled tables. Or on others: FILE[:STRUCTURE]."""
+"""Errors, coverage and campaigns on the paper's tables. Or on others: FILE[:STRUCTURE]."""
 
-import random
+import logging
 import sys
-from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
-import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.ensemble import GradientBoostingRegressor
 
 import dband_tui
-from benchmarks.common import heading, row
-from dband_tui.tables.bundled import BUNDLED
-from dband_tui.tables.metals import Cell
+from benchmarks import campaigns
+from benchmarks.common import each, heading, row, slashed
 
+PAPER_TABLES = ("impurity", "overlayer", "paper-impurity", "paper-overlayer")
 FRACTIONS = (0.25, 0.5, 0.75)
 MODELS = {
-    "Stock GBR": GradientBoostingRegressor(random_state=0),
-    "`gbr`": "gbr",
-    "`pair-gp`": "pair-gp",
+    "Stock GBR": {"model": GradientBoostingRegressor(random_state=0)},
+    "`gbr`": {"model": "gbr"},
+    "`pair-gp`, no prior": {"model": "pair-gp", "prior": "none"},
+    "`pair-gp`": {"model": "pair-gp"},
 }
+_COINAGE, _GROUP_10 = {"Cu", "Ag", "Au"}, {"Ni", "Pd", "Pt"}
+KNOWN_IN_PATTERN = {
+    "Host Pt": lambda host, guest: host == "Pt",
+    "Guest Pt": lambda host, guest: guest == "Pt",
+    "Host Pt and guest Pt": lambda host, guest: "Pt" in (host, guest),
+    "Hosts Ni, Pd, Pt": lambda host, guest: host in _GROUP_10,
+    "Guests Ni, Pd, Pt": lambda host, guest: guest in _GROUP_10,
+    "All but the block of Cu, Ag, Au, Pd, Pt": lambda *pair: set(pair) - _COINAGE - {"Pd", "Pt"},
+    "No pair with Cu, Ag or Au": lambda *pair: _COINAGE.isdisjoint(pair),
+}
+Tables = dict[str, dband_tui.Table]
 
 
-def each(work: Callable[..., object], items: Iterable[object]) -> np.ndarray:
-    return np.array(Parallel(-1)(delayed(work)(item) for item in items), dtype=float)
-
-
-def slashed(values: Iterable[float], style: str = ".3f") -> str:
-    return " / ".join(format(value, style) for value in values)
-
-
-def errors(tables: dict[str, dband_tui.Table]) -> None:
+def errors(tables: Tables) -> None:
     heading("Mean RMSE over 100 masks of 25 / 50 / 75%", "Table", *MODELS)
     for name, table in tables.items():
-        row(name, *(slashed(dband_tui.evaluate(table, model=m).test_rmse) for m in MODELS.values()))
+        row(name, *(slashed(dband_tui.evaluate(table, **m).test_rmse) for m in MODELS.values()))
+
+    def held_out(table: dband_tui.Table, model: dict) -> list[float]:
+        return [dband_tui.evaluate(table, split=s, **model).test_rmse[0] for s in ("host", "guest")]
+
     heading("Mean RMSE with a whole host / guest held out", "Table", *MODELS)
     for name, table in tables.items():
         if len(table.hosts) > 1:
-            held = [
-                [
-                    dband_tui.evaluate(table, model=m, split=side).test_rmse[0]
-                    for side in ("host", "guest")
-                ]
-                for m in MODELS.values()
-            ]
-            row(name, *map(slashed, held))
+            row(name, *(slashed(held_out(table, model)) for model in MODELS.values()))
 
 
-def coverage(tables: dict[str, dband_tui.Table]) -> None:
-    def covered(table: dband_tui.Table, model: str, fraction: float, seed: int) -> float:
-        cells = dband_tui.predict(table, model=model, mask_fraction=fraction, seed=seed)
-        cells = cells.dropna(subset=["value", "low"])
-        return cells.value.between(cells.low, cells.high).mean() if len(cells) else np.nan
+def covered(table: dband_tui.Table, **options: object) -> float:
+    """The percentage of the masked cells with an interval that lie inside it."""
+    cells = dband_tui.predict(table, **options)
+    cells = cells[cells.state == "masked"].dropna(subset="low")
+    return 100 * cells.value.between(cells.low, cells.high).mean() if len(cells) else np.nan
 
-    models = {"pair-gp": 100, "gbr": 30, "ols": 30, "pls": 30, "gpr": 30}
-    heading("Masked cells inside their 90% interval, in %", "Table", *(f"`{m}`" for m in models))
+
+def coverage(tables: Tables) -> None:
+    def at_random(table: dband_tui.Table, model: dict, fraction: float, seed: int) -> float:
+        return covered(table, mask_fraction=fraction, seed=seed, **model)
+
+    models = dict([*MODELS.items()][1:]) | {f"`{m}`": {"model": m} for m in ("ols", "pls", "gpr")}
+    heading("Inside the 90% interval, in %, over 50 masks of 25 / 50 / 75%", "Table", *models)
     for name, table in tables.items():
-        if len(table.values) > 80:
-            shares = [
-                [np.nanmean(each(partial(covered, table, m, f), range(masks))) for f in FRACTIONS]
-                for m, masks in models.items()
-            ]
-            row(name, *(slashed(100 * np.array(share), ".0f") for share in shares))
+        shares = [
+            [np.nanmean(each(partial(at_random, table, model, f), range(50))) for f in FRACTIONS]
+            for model in models.values()
+        ]
+        row(name, *(slashed(share, ".0f") for share in shares))
 
 
-def rmse_given(table: str, known: list[Cell], **options: object) -> float:
-    hidden = dband_tui.load_table(table).values.keys() - set(known)
-    cells = dband_tui.predict(table, mask=hidden, model="pair-gp", **options)
-    return (cells.error**2).mean() ** 0.5
+def patterns(tables: Tables) -> None:
+    def mean_share(is_known: object, model: dict) -> str:
+        shares = [
+            covered(table, mask=[cell for cell in table.values if not is_known(*cell)], **model)
+            for table in tables.values()
+            if sum(bool(is_known(*cell)) for cell in table.values) > 1
+        ]
+        return "none given" if np.isnan(shares).all() else f"{np.nanmean(shares):.0f}"
 
-
-def campaigns() -> None:
-    cells = list(dband_tui.load_table("impurity").values)
-
-    def start(count: int, seed: int) -> list[Cell]:
-        return random.Random(seed).sample(cells, count)
-
-    def followed(seed: int) -> float:
-        known = start(6, seed)
-        while len(known) < 31:
-            batch = dband_tui.suggest("impurity", mask=set(cells) - set(known))
-            known += zip(batch.host, batch.guest, strict=True)
-        return rmse_given("impurity", known)
-
-    def from_random(count: int, prior: object, seed: int) -> float:
-        return rmse_given("impurity", start(count, seed), prior=prior)
-
-    def finds_slip(index: int) -> bool:
-        grid = dband_tui.load_table("impurity").to_frame()
-        grid.loc[cells[index]] += 0.5 * (-1) ** index
-        return cells[index] in zip(
-            *dband_tui.check(grid)[["host", "guest"]].T.to_numpy(), strict=True
-        )
-
-    metals = dband_tui.load_table("impurity").hosts
-    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(11, 11)), metals, metals)
-    heading("Campaigns on `impurity`", "What", "Result")
-    row(
-        "RMSE with 6 random cells and 25 from `suggest`, 20 starts",
-        f"{each(followed, range(20)).mean():.3f}",
-    )
-    for what, count, prior in (
-        ("31 random cells", 31, None),
-        ("10 random cells", 10, None),
-        ("10 random cells and `--prior overlayer`", 10, "overlayer"),
-        ("10 random cells and noise as the prior", 10, noise),
-    ):
-        row(
-            f"RMSE with {what}, 100 starts",
-            f"{each(partial(from_random, count, prior), range(100)).mean():.3f}",
-        )
-    row(
-        "0.5 eV slips that `check` flags, one in each cell",
-        f"{each(finds_slip, range(121)).sum():.0f} of 121",
-    )
-    row("Cells that `check` flags in the table as it is", len(dband_tui.check("impurity")))
+    models = dict([*MODELS.items()][1:])
+    heading("Inside the 90% interval, in %, averaged over the tables", "Known cells", *models)
+    for name, is_known in KNOWN_IN_PATTERN.items():
+        row(name, *(mean_share(is_known, model) for model in models.values()))
 
 
 if __name__ == "__main__":
-    named = {
-        f"`{text}`": dband_tui.load_table(*text.split(":")) for text in sys.argv[1:] or BUNDLED
-    }
+    logging.disable()
+    texts = sys.argv[1:] or PAPER_TABLES
+    named = {f"`{text}`": dband_tui.load_table(*text.split(":")) for text in texts}
     errors(named)
     coverage(named)
+    patterns(named)
+    campaigns.from_few_cells(named)
+    campaigns.expected_errors(named)
     if not sys.argv[1:]:
-        campaigns()
+        campaigns.following_suggest()
+        campaigns.slips()

@@ -15,19 +15,22 @@ from benchmarks.common import (
     duration,
     heading,
     import_seconds,
+    made_up_file,
     ratio,
     row,
     stock_fit_seconds,
 )
-from tests.pty_app import DOWN, ENTER, LEFT, RIGHT, PtyApp
+from dband_tui.models.registry import MODELS
+from tests.pty_app import DOWN, LEFT, RIGHT, PtyApp
 
 
-def run(large: Path) -> None:
+def run(folder: Path) -> None:
     importing, fitting = import_seconds(), stock_fit_seconds()
     cases = {
         "11×11, 80×24": (["impurity"], (80, 24)),
         "11×11, 160×45": (["impurity"], (160, 45)),
-        "36×36, 80×24": ([str(large), "--mask-fraction", "0.25"], (80, 24)),
+        "24×24, 80×24": (["segregation"], (80, 24)),
+        "36×36, 80×24": ([str(made_up_file(folder)), "--mask-fraction", "0.25"], (80, 24)),
     }
     columns = [_measure(*case, importing, fitting) for case in cases.values()]
     title = f"The app (import {duration(importing)}, stock fit {duration(fitting)})"
@@ -39,8 +42,8 @@ def run(large: Path) -> None:
 def _measure(
     arguments: list[str], size: tuple[int, int], importing: float, fitting: float
 ) -> dict[str, str]:
-    def start() -> PtyApp:
-        return PtyApp(*arguments, size=size, command=COMMAND, COLORTERM="truecolor")
+    def start(*more: str) -> PtyApp:
+        return PtyApp(*arguments, *more, size=size, command=COMMAND, COLORTERM="truecolor")
 
     starts = []
     for _ in range(5):
@@ -51,15 +54,18 @@ def _measure(
         "Start to the grid (÷ import)": ratio(grid, importing),
         "Start to predictions (÷ import)": ratio(predictions, importing),
     }
+    for model in MODELS:
+        with start("--model", model) as app:
+            taken = _mask_keys(app)
+            found[f"Mask key to `{model}`'s predictions (÷ fit)"] = ratio(taken, fitting)
     with start() as app:
-        _rest(app)
-        found["Mask key to GBR's predictions (÷ fit)"] = ratio(_mask_keys(app), fitting)
+        _mask_keys(app)
         found["Undo to predictions (÷ fit)"] = ratio(
             median(_refit(app, "u") for _ in range(9)), fitting
         )
         _rest(app)
         before = len(app.output)
-        found["Cursor key, idle"] = duration(_cursor_keys(app))
+        found["Cursor key, idle"] = duration(cursor_keys(app))
         per_key, before = (len(app.output) - before) / 20, len(app.output)
         app.resize(size[0] + 1, size[1])
         app.settle()
@@ -70,14 +76,11 @@ def _measure(
         time.sleep(3)
         share = (sum(process.cpu_times()[:2]) - used) / (time.perf_counter() - before_idle)
         found["Processor when idle"] = f"{share:.1%}"
-        app.send(f"m{DOWN * 4}{ENTER}r")  # a new mask, so that no fit is already at hand
-        _rest(app)
-        found["Mask key to pair-gp's predictions (÷ fit)"] = ratio(_mask_keys(app), fitting)
-    with start() as app:
+    with start("--model", "gbr") as app:
         _rest(app)
         app.send("31")
         app.wait_for("Cross-validating")
-        found["Cursor key, Models computing"] = duration(_cursor_keys(app))
+        found["Cursor key, Models computing"] = duration(cursor_keys(app))
         assert "Cross-validating" in app.text
         app.send("T")
         app.wait_for("Tuning")
@@ -85,8 +88,8 @@ def _measure(
         app.wait_for_exit()
         found["Quit while tuning"] = duration(time.perf_counter() - app.sent_at)
     with start() as app:
-        found["Memory after 1,000 and 2,000 keys"] = ", ".join(
-            f"{_many_keys(app, seed):.0f} MB" for seed in (1, 2)
+        found["Memory after 1,000, 2,000 and 3,000 keys"] = ", ".join(
+            f"{_many_keys(app, seed):.0f} MB" for seed in (1, 2, 3)
         )
     return found
 
@@ -124,11 +127,11 @@ def _mask_keys(app: PtyApp) -> float:
     return median(times)
 
 
-def _cursor_keys(app: PtyApp) -> float:
+def cursor_keys(app: PtyApp, rounds: int = 2) -> float:
     def cell(text: str) -> str | None:
         return (match := re.search(r"^ (clean \w+|\w+ in \w+) ", text, re.MULTILINE)) and match[1]
 
-    return median(_until_changed(app, key, cell) for key in ([RIGHT] * 5 + [LEFT] * 5) * 2)
+    return median(_until_changed(app, key, cell) for key in ([RIGHT] * 5 + [LEFT] * 5) * rounds)
 
 
 def _one_repaint(output: bytes) -> float:

@@ -1,14 +1,16 @@
 """Inputs, baselines and timing that the benchmarks share."""
 
+import logging
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.ensemble import GradientBoostingRegressor
 
 import dband_tui
@@ -29,12 +31,26 @@ def made_up_grid(size: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(values + random.normal(0, 0.04, values.shape), metals, metals).round(3)
 
 
+def made_up_file(folder: Path) -> Path:
+    made_up_grid(36).to_csv(path := folder / "large.csv", index_label="host")
+    return path
+
+
 def descriptors_and_values(table: object) -> tuple[np.ndarray, np.ndarray]:
     """What a plain scikit-learn script would start from."""
     loaded = dband_tui.load_table(table)
     values = loaded.to_frame().to_numpy().ravel()
     known = ~np.isnan(values)
     return Features(loaded.hosts, loaded.guests).matrix()[known], values[known]
+
+
+def each(work: Callable[..., object], items: Iterable[object]) -> np.ndarray:
+    return np.array(Parallel(-1)(delayed(_quietly)(work, item) for item in items), dtype=float)
+
+
+def _quietly(work: Callable[..., object], item: object) -> object:
+    logging.disable()
+    return work(item)
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -69,6 +85,10 @@ def heading(title: str, *columns: str) -> None:
 
 def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def slashed(values: Iterable[float], style: str = ".3f") -> str:
+    return " / ".join(format(value, style) for value in values)
 
 
 def duration(value: float) -> str:

@@ -1,17 +1,24 @@
-"""Time the app, the commands and Python. `app` or `commands` as an argument runs just that part."""
+"""Time the app, the commands and Python. Names of parts as arguments run just those."""
 
+import logging
 import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import app_speed, command_speed
-from benchmarks.common import made_up_grid
+from benchmarks import app_speed, command_speed, file_speed, long_work, run_speed
+
+PARTS = {
+    "app": app_speed,
+    "commands": command_speed,
+    "long": long_work,
+    "runs": run_speed,
+    "files": file_speed,
+}
 
 if __name__ == "__main__":
-    parts = {"app": app_speed, "commands": command_speed}
+    logging.disable()
     with TemporaryDirectory() as directory:
         os.environ["XDG_STATE_HOME"] = directory
-        made_up_grid(36).to_csv(large := Path(directory, "large.csv"), index_label="host")
-        for name in sys.argv[1:] or parts:
-            parts[name].run(large)
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name].run(Path(directory))
