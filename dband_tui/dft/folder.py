@@ -11,11 +11,11 @@ from dband_tui.dft.records import RunRow, Status
 from dband_tui.errors import InputError, Option, counted, printable, quoted
 from dband_tui.tables.dataset import DEFAULT_WINDOW
 from dband_tui.tables.files import real_path, shown_path
-from dband_tui.tables.load import read_as
 from dband_tui.tables.measurement import CLEAN, KINDS, parse_kind
 from dband_tui.tables.metals import in_periodic_order
 from dband_tui.tables.reading.options import Reading, conditions
 from dband_tui.tables.reading.repeats import structure_choice
+from dband_tui.tables.reinterpret import read_as
 from dband_tui.tables.workspace import Workspace
 
 

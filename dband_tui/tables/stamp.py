@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import cache, lru_cache
-from importlib.metadata import version
 
 from dband_tui.tables.table import Table
 from dband_tui.version import __version__
@@ -10,6 +9,8 @@ from dband_tui.version import __version__
 
 @cache
 def versions() -> dict[str, str]:
+    from importlib.metadata import version  # the first paint need not wait for it
+
     return {"dband-tui": __version__, "scikit-learn": version("scikit-learn")}
 
 

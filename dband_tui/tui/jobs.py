@@ -10,7 +10,6 @@ from __future__ import annotations
 import threading
 import time
 from dataclasses import dataclass
-from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -25,7 +24,9 @@ T = TypeVar("T")
 
 RUNS_AHEAD = 20
 _SECONDS_BETWEEN_UPDATES = 0.1
+_FITS_KEPT = 4
 _importing = threading.Lock()
+latest_fits: dict[object, Trained] = {}
 
 
 def import_numerics() -> None:
@@ -34,11 +35,19 @@ def import_numerics() -> None:
         import_module("dband_tui.analysis.training")
 
 
-@lru_cache(maxsize=3)
 def train(problem: Problem) -> Trained:
+    """Keeps each table's latest fit by each model. The one before goes first: fits are large."""
     from dband_tui.analysis import training
 
-    return training.train(problem)
+    slot = problem.known.name, problem.known.quantity, problem.model.label
+    trained = latest_fits.pop(slot, None)
+    if trained is None or trained.problem != problem:
+        del trained
+        trained = training.train(problem)
+    latest_fits[slot] = trained
+    for oldest in list(latest_fits)[:-_FITS_KEPT]:
+        latest_fits.pop(oldest, None)
+    return trained
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 import asyncio
 import codecs
+import ctypes
 import os
 import select
 import signal
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NoReturn
 
@@ -15,6 +17,7 @@ from rich.console import Console
 from dband_tui.tui.opening import Opening
 
 _SECONDS_TO_EXIT = 5  # in case the terminal has stopped reading
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def run_app(opening: Opening) -> NoReturn:
@@ -35,9 +38,11 @@ def run_app(opening: Opening) -> NoReturn:
     linux_driver.getincrementaldecoder = lambda _: lenient  # type: ignore[attr-defined]
     # The worker hands over the interpreter this often, and drawing a key needs it many times.
     sys.setswitchinterval(0.0005)
+    _give_back_large_arrays()
 
     app = DbandApp(opening, Terminal(_colours(), _speaks_unicode()))
     loop = asyncio.new_event_loop()
+    loop.set_default_executor(ThreadPoolExecutor(1))  # each thread would keep a heap of its own
 
     def on_signal(number: int) -> None:
         app.exit(return_code=128 + number)
@@ -54,6 +59,13 @@ def run_app(opening: Opening) -> NoReturn:
         )
     # Every change is already on disk, and a normal exit would wait for the worker's imports.
     os._exit(app.return_code or 0)
+
+
+def _give_back_large_arrays() -> None:
+    """Left to itself, glibc keeps the room of every matrix that a large grid's fits have freed."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 2_000_000)
+        mallopt(_M_TRIM_THRESHOLD, 4_000_000)
 
 
 def _exit_on_hangup() -> None:

@@ -8,7 +8,8 @@ import pytest
 
 from dband_tui import InputError, load_table
 from dband_tui.errors import ChoiceNeeded
-from dband_tui.tables.load import load_workspace, parse_bytes
+from dband_tui.tables.load import load_workspace
+from dband_tui.tables.load_file import parse_bytes
 from dband_tui.tables.quantity import Quantity
 from dband_tui.tables.reading.options import with_choice
 

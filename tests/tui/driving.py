@@ -69,7 +69,7 @@ class Driver:
 
 @asynccontextmanager
 async def running(size=(80, 24), **options):
-    jobs.train.cache_clear()  # some tests shorten the search
+    jobs.latest_fits.clear()  # some tests shorten the search
     async with DbandApp(opening(options)).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()

@@ -6,6 +6,8 @@ from scipy.linalg import lapack
 from dband_tui.models.arrays import Flags, Floats
 from dband_tui.work.progress import checkpoint
 
+_BAND = 128
+
 
 def cholesky(matrix: Floats) -> Floats:
     """The lower factor. The matrix is overwritten."""
@@ -15,11 +17,24 @@ def cholesky(matrix: Floats) -> Floats:
 
 
 def inverse(factor: Floats) -> Floats:
+    """The factor is overwritten."""
     checkpoint()
-    lower = _checked(*lapack.dpotri(factor, lower=True))
-    full = np.add(lower, lower.T, order="C")
+    full = _checked(*lapack.dpotri(factor, lower=True, overwrite_c=True)).T
+    for rows in bands(len(full)):
+        full[rows, : rows.start] = full[: rows.start, rows].T
+        full[rows, rows] += full[rows, rows].T
     full.flat[:: len(full) + 1] /= 2
     return full
+
+
+def bands(count: int) -> list[slice]:
+    """Rows to work on together, so that a large matrix needs no copy as large."""
+    return [slice(start, start + _BAND) for start in range(0, count, _BAND)]
+
+
+def less_product(matrix: Floats, left: Floats, right: Floats) -> Floats:
+    result = left @ right
+    return np.subtract(matrix, result, out=result)
 
 
 def solve(factor: Floats, vector: Floats) -> Floats:
@@ -31,7 +46,7 @@ def without(precision: Floats, dropped: Flags) -> Floats:
     if not dropped.any():
         return precision
     rows = precision[dropped]
-    rest = precision - rows.T @ np.linalg.solve(rows[:, dropped], rows)
+    rest = less_product(precision, rows.T, np.linalg.solve(rows[:, dropped], rows))
     rest[dropped] = rest[:, dropped] = 0
     return rest
 

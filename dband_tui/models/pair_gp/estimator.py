@@ -84,6 +84,7 @@ class PairGP(RegressorMixin, BaseEstimator):
             # The table's own cells judge each other: a reference has slips and quirks of its own.
             precision = with_free_levels(fits[0].precision, *plain.position(cells))
             before, outliers = outliers, review(precision, y, outliers, OUTLIER_SIGMAS)
+            del precision  # 13 MB on the largest grid
             if np.count_nonzero(outliers != before) <= len(cells) // _CELLS_PER_HARMLESS_CHANGE:
                 break
 

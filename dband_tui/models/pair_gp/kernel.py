@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dband_tui.models.arrays import Floats, Indices
+from dband_tui.models.pair_gp.algebra import bands
 from dband_tui.models.references import References
 
 # How two metals are compared. TREND and LIKE are Matérn factors with their own length scales: one
@@ -173,12 +174,11 @@ class Covariance:
         self, cells: Indices, others: Indices, places: list[Indices] | None = None
     ) -> Floats:
         """Without the noise."""
-        first, *mirrored = places or self.kernel.places(cells, others)
-        matrix = self.by_pairs.take(first)
-        for place in mirrored:
-            matrix += self.by_pairs.take(place)
-        if len(features := self.kernel.features):
-            matrix += (features[:, cells].T * self.parameters.references) @ features[:, others]
+        features = self.kernel.features
+        matrix = (features[:, cells].T * self.parameters.references) @ features[:, others]
+        for rows in [slice(None)] if places else bands(len(cells)):
+            for place in places or self.kernel.places(cells[rows], others):
+                matrix[rows] += self.by_pairs.take(place)
         return matrix
 
     def variances(self, cells: Indices) -> Floats:

@@ -7,7 +7,7 @@ at a fixed cost in log probability, says nothing at all.
 import numpy as np
 
 from dband_tui.models.arrays import Flags, Floats, Indices
-from dband_tui.models.pair_gp.algebra import without
+from dband_tui.models.pair_gp.algebra import less_product, without
 
 OUTLIER_SIGMAS = 4.0
 
@@ -33,7 +33,7 @@ def with_free_levels(precision: Floats, rows: Indices, columns: Indices) -> Floa
     members = np.hstack(memberships).astype(float)
     pull = precision @ members
     inner = members.T @ pull + np.diag(1 / np.array(variances))
-    return precision - pull @ np.linalg.solve(inner, pull.T)
+    return less_product(precision, pull, np.linalg.solve(inner, pull.T))
 
 
 def review(precision: Floats, y: Floats, set_aside: Flags, sigmas: float) -> Flags:
