@@ -1,5 +1,6 @@
 """The entry point."""
 
+import atexit
 import gc
 import os
 import sys
@@ -20,6 +21,7 @@ def main(arguments: list[str] | None = None) -> int:
     # Before numpy loads, or its BLAS starts a thread for every core of a shared node.
     os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
     gc.set_threshold(50_000)  # at 700, a tenth of scikit-learn's import goes to collecting
+    atexit.register(gc.freeze)  # and as much again to a last collection on the way out
     try:
         arguments = sys.argv[1:] if arguments is None else arguments
         if arguments and arguments[0] in COMMANDS and is_folder(Path(name := arguments[0])):

@@ -25,14 +25,27 @@ Run = tuple[float, int]
 class Boosting(GradientBoostingRegressor):
     """scikit-learn's booster, which can be interrupted and stops once nothing is left to fit."""
 
-    def fit(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> Self:
+    def fit(self, X: Floats, y: Floats) -> Self:
         nil = 1e-13 * np.var(y)
 
         def is_done(stage: int, *_: object) -> bool:
             checkpoint()
             return self.train_score_[stage] <= nil
 
-        return super().fit(X, y, sample_weight, monitor=is_done)
+        return super().fit(X, y, monitor=is_done)
+
+    def _fit_stage(
+        self,
+        stage: int,
+        X: Floats,
+        y: Floats,
+        so_far: Floats,
+        ones: Floats,
+        *rest: Any,
+        **more: Any,
+    ) -> Floats:
+        """Each tree would check the weights again, which takes longer than growing it."""
+        return super()._fit_stage(stage, X, y, so_far, None, *rest, **more)
 
 
 def default_boosting() -> Boosting:

@@ -41,6 +41,14 @@ def test_tuned_gbr_scores_as_well_as_grid_search(grid, monkeypatch, noise):
     assert full.cv_results_["mean_test_score"][ours] == pytest.approx(full.best_score_)
 
 
+def test_the_booster_is_scikit_learns_own_to_the_last_digit(grid):
+    X, y = cells(grid, 91)
+    ours = boosting.default_boosting().fit(X, y)
+    stock = GradientBoostingRegressor(**ours.get_params()).fit(X, y)
+    assert list(ours.predict(X + 0.1)) == list(stock.predict(X + 0.1))
+    assert list(ours.feature_importances_) == list(stock.feature_importances_)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_pls_chooses_as_grid_search_does(grid, seed):
     X, y = cells(grid, 91, seed)
