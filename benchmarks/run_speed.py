@@ -29,7 +29,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
 
 
 def run(folder: Path) -> None:
-    small = MadeUp(slab(size=(2, 2, 4)), sets=2)
+    small = MadeUp(slab(size=(2, 2, 4)), sets=2, k_points=20)
     fine = MadeUp(slab(size=(4, 4, 5)), sets=2, points=5001)
     cases = {
         "100 small runs": (small, 100),

@@ -11,7 +11,7 @@ import numpy as np
 from dband_tui.dft.run import Floats, Unusable
 from dband_tui.work.progress import checkpoint
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16  # small enough to stay in the cache
 _LARGEST_FILE = 20 << 30
 _LARGEST_PART = 24 << 20  # one atom's DOS, or a header
 
@@ -39,12 +39,20 @@ def locate(file: BufferedIOBase, *markers: bytes) -> dict[bytes, list[int]]:
             raise Unusable("a file is over the limit of 20 GB")
         text = kept + chunk
         for marker, offsets in found.items():
-            index = text.find(marker, max(len(kept) - len(marker) + 1, 0))
+            index = _find(text, marker, max(len(kept) - len(marker) + 1, 0))
             while index >= 0:
                 offsets.append(end - len(text) + index)
-                index = text.find(marker, index + 1)
+                index = _find(text, marker, index + 1)
         kept = text[-overlap:]
     return found
+
+
+def _find(text: bytes, marker: bytes, start: int) -> int:
+    """As `bytes.find`. One byte is found many times faster, so each first skips what it can."""
+    for offset, byte in enumerate(marker):
+        if (start := text.find(byte, start + offset) - offset) < 0:
+            return -1
+    return text.find(marker, start)
 
 
 class Scanner:
@@ -62,14 +70,14 @@ class Scanner:
             self._buffer, self._at = b"", 0
 
     def skip_past(self, marker: bytes) -> None:
-        while (index := self._buffer.find(marker, self._at)) < 0:
+        while (index := _find(self._buffer, marker, self._at)) < 0:
             self._at = max(len(self._buffer) - len(marker), self._at)
             self._fill()
         self._at = index + len(marker)
 
     def read_to(self, marker: bytes) -> bytes:
         """What comes before the marker, which is then passed."""
-        while (index := self._buffer.find(marker, self._at)) < 0:
+        while (index := _find(self._buffer, marker, self._at)) < 0:
             if len(self._buffer) - self._at > _LARGEST_PART:
                 raise ValueError(f"no {marker!r}")
             self._fill()
@@ -78,9 +86,10 @@ class Scanner:
 
     def _fill(self) -> None:
         checkpoint()
-        if not (chunk := self._file.read(_CHUNK)):
+        unread = self._buffer[self._at :]
+        if not (chunk := self._file.read(max(_CHUNK, len(unread)))):
             raise EOFError
-        self._buffer, self._at = self._buffer[self._at :] + chunk, 0
+        self._buffer, self._at = unread + chunk, 0
 
 
 def numbers_in(text: bytes) -> Floats:

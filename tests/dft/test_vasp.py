@@ -80,6 +80,17 @@ def test_oddities_of_a_doscar_change_nothing(oddity):
     assert collected(window=(-20, 5)).center == pytest.approx(-2.5, abs=0.002)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("     0.3000     0.3000", "     0.3000***********"), ("\n", " "), ("\n", "\r\n")],
+    ids=["s and p run together", "no line ends", "windows line ends"],
+)
+def test_oddities_of_a_vasprun_change_nothing(old, new):
+    MadeUp(orbitals=16).write("run")
+    edit("run/vasprun.xml", lambda text: text.replace(old, new))
+    assert collected().center == pytest.approx(-2.5, abs=0.002)
+
+
 @pytest.mark.parametrize("files", [XML, TEXT])
 @pytest.mark.parametrize(
     ("options", "reason"),

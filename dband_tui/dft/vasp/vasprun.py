@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -87,25 +89,33 @@ def _read_dos(path: Path, offset: int, spins: int, atoms: Sequence[int]) -> Dos:
     with reading(path), open_file(path) as file:
         (scanner := Scanner(file)).go_to(offset)
         fermi = _numbers(scanner.read_to(b"</i>"))[0]
-        totals = [_next_set(scanner, 3) for _ in range(spins)]
+        totals = [_next_set(scanner, 3, [0, 1, 2]) for _ in range(spins)]
         scanner.skip_past(b"<partial>")
         fields = re.findall(rb"<field>\s*([^<\s]+)", scanner.read_to(b"<set"))
-        is_d = [field.startswith((b"d", b"x2")) for field in fields]
+        columns = [at for at, field in enumerate(fields) if field.startswith((b"d", b"x2"))]
         d = {}
         for atom in sorted(set(atoms)):
             scanner.skip_past(b'"ion %d"' % (atom + 1))
-            sets = (_next_set(scanner, len(fields)) for _ in range(spins))
-            d[atom] = sum(each[:, is_d].sum(axis=1) for each in sets)
+            sets = (_next_set(scanner, len(fields), columns) for _ in range(spins))
+            d[atom] = sum(each.sum(axis=1) for each in sets)
         _, total, integrated = np.sum(totals, axis=0).T
         # The first energy can hold a spike: all that lies below the grid.
         bands = np.array([d[atom] for atom in atoms])[:, 1:]
         return Dos(totals[0][1:, 0] - fermi, bands, total[1:], integrated[1:])
 
 
-def _next_set(scanner: Scanner, columns: int) -> Floats:
+def _next_set(scanner: Scanner, width: int, columns: list[int]) -> Floats:
+    """Just these columns of its rows."""
     scanner.skip_past(b"<r>")
-    rows = scanner.read_to(b"</set>").replace(b"<r>", b"").replace(b"</r>", b" ")
-    return numbers_in(rows).reshape(-1, columns)
+    rows = b"<r>" + scanner.read_to(b"</set>")
+    # The tag is a row's first word. The last number is read too: where two numbers have run
+    # together, the closing tag is in its place.
+    words = [column + 1 for column in columns] + [width]
+    with suppress(ValueError):
+        table = np.loadtxt(BytesIO(rows), usecols=words, comments=None, ndmin=2)
+        if len(table) > 1:  # a file with no line ends gives one row
+            return table[:, :-1]
+    return _numbers(rows).reshape(-1, width)[:, columns]
 
 
 def _numbers(xml: bytes) -> Floats:
