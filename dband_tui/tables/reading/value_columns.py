@@ -47,7 +47,7 @@ def ranked_columns(listing: Listing) -> dict[Quantity, Rank]:
     numeric = [
         name for name in free if name.lower() == "value" or is_numeric(listing.columns[name])
     ]
-    empty = [name for name in free if all(map(is_gap, set(listing.columns[name])))]
+    empty = [name for name in free if all(map(is_gap, listing.columns[name]))]
     ranks = {Quantity.of(name): _rank(name, listing) for name in numeric or (empty or free)[:1]}
     if not ranks:
         raise InputError("there is no column of values (predictions do not count)")
@@ -86,10 +86,9 @@ def is_label(name: str, texts: Sequence[str]) -> bool:
         return True
     if len(distinct) > len(texts) / 2:
         return False
-    numbers = [text for text in distinct if not is_gap(text)]
-    if all(re.fullmatch(r"-?\d+(\.0)?", text) for text in numbers):
+    if all(re.fullmatch(r"-?\d+(\.0)?", text) or is_gap(text) for text in distinct):
         return True
-    return len(numbers) == len(distinct) <= min(len(texts) / 4, 6)
+    return len(distinct) <= min(len(texts) / 4, 6) and not any(map(is_gap, distinct))
 
 
 def _is_ours(name: str, listing: Listing) -> bool:
@@ -121,10 +120,10 @@ def _counts_up(texts: Sequence[str]) -> bool:
 
 def _follows_from_metals(cells: Sequence[Cell], texts: Sequence[str]) -> bool:
     """Whether the host alone sets it, or the guest, or a sum or a product of the two."""
-    entries = set(zip(cells, texts, strict=True))
-    if len(entries) > len({cell for cell, _ in entries}):
+    by_cell: dict[Cell, str] = {}
+    if any(by_cell.setdefault(cell, text) != text for cell, text in zip(cells, texts, strict=True)):
         return False
-    filled = {cell: text for cell, text in entries if is_number(text)}
+    filled = {cell: text for cell, text in by_cell.items() if is_number(text)}
     for side in (0, 1):
         metals = {cell[side] for cell in filled}
         by_metal = {(cell[side], text) for cell, text in filled.items()}
