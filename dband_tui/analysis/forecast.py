@@ -80,9 +80,11 @@ class Forecast:
         """The RMSE to expect over these open cells, with today's variances or with later ones."""
         if not cells.size:
             return 0.0
-        variances = self._gp_sd[cells] ** 2 if variances is None else np.maximum(variances, 0)
-        own = variances.mean() * self.gp.estimator.calibration_.error_ratio**2
-        return float(np.sqrt(own + np.mean((self.mean - self._gp_mean)[cells] ** 2)))
+        sd, unit = self._gp_sd[cells], self.gp.unit
+        squares = (self.gp.estimator.typical_errors(sd / unit) * unit) ** 2
+        if variances is not None:
+            squares *= np.maximum(variances, 0) / sd**2
+        return float(np.sqrt(np.mean(squares + (self.mean - self._gp_mean)[cells] ** 2)))
 
     @property
     def references(self) -> tuple[str, ...]:

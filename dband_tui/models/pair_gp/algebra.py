@@ -46,7 +46,8 @@ def without(precision: Floats, dropped: Flags) -> Floats:
     if not dropped.any():
         return precision
     rows = precision[dropped]
-    rest = less_product(precision, rows.T, np.linalg.solve(rows[:, dropped], rows))
+    solved = np.linalg.solve(rows[:, dropped], rows).astype(float, copy=False)
+    rest = less_product(precision, rows.T, solved)
     rest[dropped] = rest[:, dropped] = 0
     return rest
 

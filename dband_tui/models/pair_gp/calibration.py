@@ -24,7 +24,7 @@ class Calibration:
     factor: float
     usual_variance: float
     error_ratio: float = 1
-    """The RMSE to expect of some cells, over the root of the mean of their widened variances."""
+    """The RMSE to expect of some cells, over the root of the mean of their variances."""
 
     @classmethod
     def of(cls, errors: Floats, variances: Floats, outliers: Flags) -> "Calibration":
@@ -41,3 +41,10 @@ class Calibration:
         """What to multiply each standard deviation by."""
         reach = np.clip(variances / (_REACH * self.usual_variance), 1, _FARTHEST)
         return self.factor * reach**_POWER
+
+    def typical_errors(self, sd: Floats) -> Floats:
+        """From widened deviations. The widening for reach guards an interval against a rare
+        surprise, and would overstate the usual error, so it is taken out again."""
+        widened_reach = (sd / self.factor) ** 2 / (_REACH * self.usual_variance)
+        reach = np.clip(widened_reach ** (1 / (1 + 2 * _POWER)), 1, _FARTHEST)
+        return self.error_ratio * sd / reach**_POWER

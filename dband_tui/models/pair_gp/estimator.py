@@ -119,6 +119,10 @@ class PairGP(RegressorMixin, BaseEstimator):
         sd = np.sqrt(variance) * self.calibration_.widening(variance)
         return self.center_ + self.scale_ * mean, self.scale_ * sd
 
+    def typical_errors(self, sd: Floats) -> Floats:
+        """The root mean square error to expect of cells that `predict` gave these deviations."""
+        return self.scale_ * self.calibration_.typical_errors(sd / self.scale_)
+
     def reference_weights(self) -> dict[str, float]:
         """About how much of the values' spread each reference accounts for, the largest first."""
         weights: Counter[str] = Counter()
