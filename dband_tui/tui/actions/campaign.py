@@ -87,7 +87,7 @@ def set_goal(ui: Context) -> Question:
         Field(
             pair_name(goal.relative_to) if goal.relative_to else "", "Relative to", "a cell: Pt:Pt"
         ),
-        Field("; ".join(map(str, goal.rules)), "Rules", "segregation<0"),
+        Field("; ".join(map(str, goal.rules)), "Rules", "such as segregation<0"),
         Field(tables, "With", "tables for the rules: co=co.csv"),
         Field(" ".join(goal.hosts), "Hosts", "all"),
         Field(" ".join(goal.guests), "Guests", "all"),

@@ -97,7 +97,7 @@ def _milestones(view: View, plan: Plan) -> list[Line]:
     if not (plan.expected_error and plan.rows):
         return []
     unit, show = view.search.problem.known.quantity.with_unit, _scale(view).show
-    now = "once the pending are in" if view.search.pending else "now"
+    now = "after the pending" if view.search.pending else "now"
     lines: list[Line] = [
         [(" Expect ", "title"), (unit(show(plan.expected_error)), ""), (f" {now}", "quiet")]
     ]
