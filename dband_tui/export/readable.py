@@ -8,6 +8,8 @@ from dband_tui.export.report import Mark, Report
 
 _FLOATING_ROWS = 45  # a longer table runs off a LaTeX page
 _GUESTS_ACROSS_A_PAGE = 11
+# These are missing from LaTeX's default font encoding.
+_NEEDS_T1 = re.compile(r"\\(guil|quote\w+base|textquotedbl\b|k\b|(?i:dh|dj|ng|th)\b)")
 _KEYS = {
     Mark.PREDICTED: "values in italics are predictions",
     Mark.EDITED: "* marks a value that was typed in",
@@ -58,6 +60,7 @@ def as_latex(report: Report, grid: bool) -> str:
     laid = _lay_out(report, grid, _in_latex, r"\textit{{{}}}", brief=True)
     caption = _in_latex(f"{report.title.rstrip('.')}. {_caption(report, grid)}")
     lines = [f"% {name}: {text}" for name, text in report.provenance.items()]
+    lines += _stand_ins(f"{report.title}{report.quantity}{report.fields}{report.rows}")
     across = _GUESTS_ACROSS_A_PAGE if grid else len(laid.numeric)
     for first in range(1, len(laid.numeric), across):
         wanted = [0, *range(first, min(first + across, len(laid.numeric)))]
@@ -87,11 +90,19 @@ def _latex_table(laid: _Laid, caption: str) -> list[str]:
     return [*start, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", r"\end{table}"]
 
 
+def _stand_ins(text: str) -> list[str]:
+    """Beyond Latin and Greek, a character may need a package. Without it, a ? takes its place."""
+    rare = " ".join(sorted({each for each in text if each > "ω"}))
+    macros = set(re.findall(r"\\[A-Za-z]+", _in_latex(rare))) - {r"\ensuremath"}
+    return [rf"\providecommand{{{macro}}}{{?}}" for macro in sorted(macros)]
+
+
 def _in_latex(text: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     text = re.sub(r"^-(?=\d)", "−", text)
-    return unicode_to_latex(text, unknown_char_policy=lambda _: "?", unknown_char_warning=False)
+    latex = unicode_to_latex(text, unknown_char_policy=lambda _: "?", unknown_char_warning=False)
+    return rf"{{\fontencoding{{T1}}\selectfont {latex}}}" if _NEEDS_T1.search(latex) else latex
 
 
 def _caption(report: Report, grid: bool) -> str:

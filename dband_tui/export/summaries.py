@@ -55,6 +55,11 @@ def fit_warnings(fit: Fit, scale: Scale) -> list[str]:
     return warnings
 
 
+def as_chance(probability: float, is_known_match: bool = False) -> str:
+    """A prediction is never shown as certain."""
+    return ">99%" if probability > 0.99 and not is_known_match else f"{probability:.0%}"
+
+
 def references_line(references: Iterable[str]) -> str:
     return f"learning from {names}" if (names := listed(references, 4)) else ""
 

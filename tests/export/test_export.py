@@ -201,11 +201,12 @@ def test_another_quantity_is_never_called_a_d_band_center_or_ev():
 
 
 def test_latex_is_ascii_and_as_narrow_as_a_page():
-    options = {"repeats": 2, "model": "ols", "jobs": 1, "title": "α-Fe₂ 漢", "label": "Δε (eV)"}
+    options = {"repeats": 2, "model": "ols", "jobs": 1, "title": "«α»-Fe₂ ≲ 漢", "label": "Δε (eV)"}
     dband_tui.evaluate("impurity", output="e.tex", **options)
     lines = Path("e.tex").read_text().splitlines(keepends=True)
     table = "".join(line for line in lines if not line.startswith("%"))
-    assert table.isascii() and r"\alpha" in table
+    assert table.isascii() and r"\alpha" in table and r"\fontencoding{T1}" in table
+    assert r"\providecommand{\lesssim}{?}" in table
     assert r"\begin{tabular}{llrrrrrrr}" in table
     dband_tui.predict("segregation", model="ols", output="g.tex")
     assert Path("g.tex").read_text().count(r"\begin{tabular}") == 3

@@ -10,6 +10,7 @@ import numpy as np
 from dband_tui.analysis.results import Candidate, Fit, Plan, Suggestion
 from dband_tui.analysis.search import Search
 from dband_tui.export.figures.canvas import BLUE, GREEN, PURPLE, VERMILION, new_axes
+from dband_tui.export.summaries import as_chance
 from dband_tui.tables.metals import pair_name
 from dband_tui.tables.table import Table
 from dband_tui.tables.workspace import Workspace
@@ -70,7 +71,8 @@ def shortlist(
     axes.set_yticks(range(len(best)), [pair_name(each.cell) for each in best])
     axes.set(xlabel=table.quantity.caption, ylabel="Host:guest", ylim=(len(best) - 0.5, -0.5))
     chances = axes.secondary_yaxis("right")
-    chances.set_yticks(range(len(best)), [f"{each.probability:.0%}" for each in best], size=12)
+    labels = [as_chance(each.probability, each.is_known_match) for each in best]
+    chances.set_yticks(range(len(best)), labels, size=12)
     rules = "".join(f" and {rule}" for rule in workspace.goal.rules)
     chances.set_ylabel(
         f"Chance of {('the target' + rules if target is not None else rules[5:])}", size=11

@@ -21,6 +21,7 @@ from dband_tui.models.references import References
 
 _FIRST_LOOK_SIGMAS = 3.5  # lenient, because cells that fit after all are taken back
 _FIRST_LOOK_NOISE = 0.05  # too stiff to bend around a group of wrong cells
+_VOUCHED_SIGMAS = 1.0  # a cell that the references put this near is odd, but not wrong
 _ROUNDS = 3
 _CELLS_PER_HARMLESS_CHANGE = 100  # one outlier more in so many leaves the hyperparameters be
 _NEGLIGIBLE_SHARE = 0.005
@@ -92,8 +93,9 @@ class PairGP(RegressorMixin, BaseEstimator):
         shares = weigh(candidates, posteriors, y, ~outliers)
         counted = np.flatnonzero(shares > _NEGLIGIBLE_SHARE)
         self.shares_ = shares[counted] / shares[counted].sum()
-        self.posteriors_, self.outliers_ = [posteriors[index] for index in counted], outliers
+        self.posteriors_ = [posteriors[index] for index in counted]
         mean, variance = self._leave_one_out()
+        self.outliers_ = outliers & ((mean - y) ** 2 > _VOUCHED_SIGMAS**2 * variance)
         self.calibration_ = Calibration.of(mean - y, variance, outliers)
         return self
 

@@ -1,7 +1,7 @@
 """How a cell, the line that details it, and the legend read."""
 
 from dband_tui.analysis.results import Fit
-from dband_tui.export.summaries import REAL_CHANCE
+from dband_tui.export.summaries import REAL_CHANCE, as_chance
 from dband_tui.tables.metals import Cell
 from dband_tui.tables.workspace import State
 from dband_tui.tui.display import Mode
@@ -92,7 +92,7 @@ class Cells:
             elif not self._stale and fit.doubts:
                 add("no interval:", "too few metals", "quiet")
         if (candidate := self._candidates.get(cell)) and not candidate.is_known_match:
-            add("goal", f"{candidate.probability:.0%}", "match")
+            add("goal", as_chance(candidate.probability), "match")
         return line
 
     def legend(self) -> list[Line]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dband_tui.analysis.results import AimedSuggestion, Plan, Suggestion
-from dband_tui.export.summaries import plan_summary
+from dband_tui.export.summaries import as_chance, plan_summary
 from dband_tui.tables.goal import BATCH
 from dband_tui.tables.metals import pair_name
 from dband_tui.tables.scale import Scale
@@ -74,7 +74,7 @@ def _batch_in_a_line(view: View, plan: Plan, width: int) -> list[Line]:
     line = [(" Compute next", "title")]
     for row in plan.rows[:BATCH]:
         if isinstance(row, AimedSuggestion):
-            line += [(f"  {pair_name(row.cell)}", ""), (f" {row.probability:.0%}", "quiet")]
+            line += [(f"  {pair_name(row.cell)}", ""), (f" {as_chance(row.probability)}", "quiet")]
     summary = wrapped(sentence(plan_summary(plan, view.search)), "quiet", width)
     return [line, *summary] if plan.rows else summary
 

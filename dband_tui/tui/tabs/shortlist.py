@@ -1,7 +1,7 @@
 """The cells that meet the goal, those that may, and the nearest misses."""
 
 from dband_tui.analysis.results import Candidate
-from dband_tui.export.summaries import REAL_CHANCE, shortlist_summary
+from dband_tui.export.summaries import REAL_CHANCE, as_chance, shortlist_summary
 from dband_tui.tables.metals import pair_name
 from dband_tui.tables.scale import Scale
 from dband_tui.tables.workspace import State
@@ -27,7 +27,7 @@ def draw(view: View, candidates: list[Candidate], width: int, height: int) -> li
     for each in candidates[: max(height - len(lines), 1)]:
         is_hopeful = each.probability >= REAL_CHANCE
         mark = GOAL_MARKS["match" if each.is_known_match else "hopeful"] if is_hopeful else " "
-        chance = f"{each.probability:.0%}" if each.probability else "miss"
+        chance = as_chance(each.probability, each.is_known_match) if each.probability else "miss"
         line = [
             (f" {mark} ", "match"),
             (f"{pair_name(each.cell):<6}", "title" if is_hopeful else ""),
