@@ -41,6 +41,8 @@ def load_frame(frame: pd.DataFrame, reading: Reading) -> Workspace:
 
 
 def parse_bytes(data: bytes, name: str, reading: Reading, path: Path | None = None) -> Workspace:
+    if not data:
+        raise InputError("is empty")
     if data.startswith(_OLD_EXCEL):
         raise InputError("is an old or encrypted Excel file: save it as plain .xlsx or CSV")
     if data.startswith(_ZIP):
