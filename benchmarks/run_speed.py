@@ -47,8 +47,8 @@ def run(folder: Path) -> None:
         ours, on_all = process_seconds(one_core, 3), process_seconds(one_core[:-2], 3)
         peak = float(subprocess.check_output([sys.executable, "-c", _PEAK, *one_core]))
         theirs = ["", ""]
-        if (python := os.environ.get("PYMATGEN_PYTHON")) and count in (3, 100):
-            taken = process_seconds([python, "-c", _SCRIPT, str(top)])
+        if (python := os.environ.get("PYMATGEN_PYTHON")) and count > 1:
+            taken = process_seconds([python, "-c", _SCRIPT, str(top)], 3)
             theirs = [duration(taken), f"{taken / ours:.1f}×"]
         megabytes = f"{size / 1e6:,.0f} MB", f"{peak:.0f} MB"
         row(

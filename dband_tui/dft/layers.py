@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Slab:
     @property
     def spacing(self) -> float:
         means = [self.heights[layer].mean() for layer in self.layers]
-        return float(np.median(np.diff(means)))
+        return median(np.diff(means).tolist())
 
 
 def find_slab(structure: Structure) -> Slab:

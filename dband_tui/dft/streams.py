@@ -61,6 +61,10 @@ class Scanner:
     def __init__(self, file: BufferedIOBase) -> None:
         self._file, self._buffer, self._at = file, b"", 0
 
+    @property
+    def offset(self) -> int:
+        return self._file.tell() - len(self._buffer) + self._at
+
     def go_to(self, offset: int) -> None:
         start = self._file.tell() - len(self._buffer)
         if start <= offset <= start + len(self._buffer):

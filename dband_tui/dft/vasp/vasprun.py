@@ -31,7 +31,7 @@ def read_vasprun(path: Path, run: Run) -> float:
         except EOFError:
             raise Unusable(UNFINISHED, Status.PENDING) from None
         file.seek(0)
-        found = locate(file, _CALCULATION, _DOS, _END)
+        found = locate(file, _CALCULATION, _END)
         if not found[_END]:
             raise Unusable(UNFINISHED, Status.PENDING)
 
@@ -41,16 +41,16 @@ def read_vasprun(path: Path, run: Run) -> float:
         run.structure = _moved(run.structure, scanner.read_to(b"</structure>"))
         at_rest = len(found[_CALCULATION]) < vasp.whole_number(settings, "NSW", 0)
         vasp.judge(run, settings, steps, at_rest)
-        if not found[_DOS]:
-            raise Unusable(vasp.NO_PROJECTIONS)
-        scanner.go_to(found[_DOS][-1])
+        try:
+            scanner.skip_past(_DOS)
+        except EOFError:
+            raise Unusable(vasp.NO_PROJECTIONS) from None
+        dos_offset = scanner.offset
         fermi = _numbers(scanner.read_to(b"</i>"))[0]
         scanner.skip_past(b"</total>")
         if b"<partial" not in scanner.read_to(b">"):
             raise Unusable(vasp.NO_PROJECTIONS)
-    run.read_dos = partial(
-        _read_dos, path, found[_DOS][-1], vasp.whole_number(settings, "ISPIN", 1)
-    )
+    run.read_dos = partial(_read_dos, path, dos_offset, vasp.whole_number(settings, "ISPIN", 1))
     return float(fermi)
 
 
