@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
-from threadpoolctl import ThreadpoolController
 
 from dband_tui.analysis.priors import references_for
 from dband_tui.analysis.problem import Problem
 from dband_tui.models.arrays import Floats, Indices
 from dband_tui.models.features import Features
 from dband_tui.work.progress import checkpoint
+from dband_tui.work.threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -73,11 +73,8 @@ Trainer = Callable[[Problem], Trained]
 
 @contextmanager
 def lean(trusted: bool = True) -> Iterator[None]:
-    """One thread, since more only slow a small fit, and no checks of what needs none."""
-    with (
-        _thread_pools().limit(limits=1),
-        config_context(skip_parameter_validation=trusted, assume_finite=trusted),
-    ):
+    """One thread, and no checks of what needs none."""
+    with one_thread(), config_context(skip_parameter_validation=trusted, assume_finite=trusted):
         yield
 
 
@@ -106,8 +103,3 @@ def remembering(count: int) -> Trainer:
 def _unit(values: Floats) -> float:
     """Trees take values in joules for zero. Dividing by a power of two loses no digit."""
     return 2.0 ** np.frexp(np.nanmax(np.abs(values)))[1]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()  # finding the libraries takes longer than a small fit
