@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -14,6 +15,13 @@ import pyte
 
 RIGHT, LEFT, DOWN, ENTER, ESCAPE = "\x1b[C", "\x1b[D", "\x1b[B", "\r", "\x1b"
 _QUIET_SECONDS = 0.05
+
+
+def _as_a_shell_would():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    # Tests that run in the background, or under nohup, inherit these as ignored.
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 class PtyApp:
@@ -34,7 +42,7 @@ class PtyApp:
             stderr=self.slave,
             env=inherited | {"TERM": "xterm-256color", "LANG": "C.UTF-8"} | environment,
             start_new_session=True,
-            preexec_fn=(lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)) if controlling else None,
+            preexec_fn=_as_a_shell_would if controlling else None,
         )
 
     def __enter__(self):
