@@ -75,3 +75,14 @@ def test_with_nothing_masked_a_fuller_copy_may_fill_the_gaps(grid):
     with_gap.loc["Pt", "Ni"] = np.nan
     filled = dband_tui.predict(with_gap, prior=grid).predicted.dropna()
     assert filled.tolist() == pytest.approx([grid.loc["Pt", "Ni"]], abs=0.01)
+
+
+def test_an_odd_cell_that_the_prior_shares_is_not_suspect(grid):
+    grid.loc["Fe", "Ag"] += 1
+    prior = 2 * grid + np.random.default_rng(0).normal(0, 0.01, grid.shape)
+
+    def is_suspect(prior):
+        cells = dband_tui.predict(grid, prior=prior).set_index(["host", "guest"])
+        return cells.suspect["Fe", "Ag"]
+
+    assert is_suspect("none") and not is_suspect(prior)

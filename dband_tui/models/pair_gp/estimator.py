@@ -95,7 +95,7 @@ class PairGP(RegressorMixin, BaseEstimator):
         self.shares_ = shares[counted] / shares[counted].sum()
         self.posteriors_ = [posteriors[index] for index in counted]
         mean, variance = self._leave_one_out()
-        self.outliers_ = outliers & ((mean - y) ** 2 > _VOUCHED_SIGMAS**2 * variance)
+        self.outliers_ = outliers & ~self._are_vouched_for(y)
         self.calibration_ = Calibration.of(mean - y, variance, outliers)
         return self
 
@@ -156,6 +156,13 @@ class PairGP(RegressorMixin, BaseEstimator):
     def _leave_one_out(self) -> tuple[Floats, Floats]:
         means, variances = zip(*(each.leave_one_out for each in self.posteriors_), strict=True)
         return self.shares_ @ means, self.shares_ @ variances
+
+    def _are_vouched_for(self, y: Floats) -> Flags:
+        """Where the hypotheses disagree, as on an oddity that a reference shares, doubt grows."""
+        mean, variance = self._leave_one_out()
+        means = np.array([each.leave_one_out[0] for each in self.posteriors_])
+        disagreement = self.shares_ @ (means - mean) ** 2
+        return (mean - y) ** 2 <= _VOUCHED_SIGMAS**2 * (variance + disagreement)
 
     def _cells(self, X: Floats) -> Indices:
         positions, shape = np.asarray(X, dtype=float), (len(self.hosts), len(self.guests))
