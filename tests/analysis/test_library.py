@@ -58,6 +58,12 @@ def test_with_nothing_masked_its_own_source_may_fill_the_gaps():
     assert dband_tui.predict(few).attrs["references"].startswith("TinNet overlayer (111)")
 
 
+def test_leaving_a_cell_out_is_a_test_that_its_own_source_may_not_help_in():
+    few = published(0).iloc[5:9, 2:7]
+    alone = dband_tui.check(few, n=99, prior="none").error.std()
+    assert dband_tui.check(few, n=99).error.std() > 0.7 * alone
+
+
 def test_segregation_is_never_predicted_from_itself():
     as_a_file = 1000 * dband_tui.load_table("segregation").to_frame()
     for table in ("segregation", as_a_file):

@@ -6,6 +6,7 @@ from scipy.stats import norm
 
 import dband_tui
 from dband_tui.cli.main import main
+from dband_tui.export.summaries import as_chance
 from tests.places import EXAMPLE
 
 SKIN = {"guests": "Pt", "relative_to": "Pt:Pt", "target": -0.3, "tolerance": 0.2}
@@ -96,3 +97,15 @@ def test_a_table_for_a_rule_is_read_on_the_column_of_its_name():
     rows = dband_tui.screen("overlayer", **SKIN, require=["E_CO>-1"], with_={"E_CO": "t.csv"})
     assert (rows.host[0], rows.E_CO[0], rows.E_CO_state[0]) == ("Ir", -0.5, "known")
     assert set(rows.E_CO_state) == {"known", "unknown"}
+
+
+def test_a_doubt_shared_with_the_reference_cell_cancels():
+    goal = {"mask": "*:Pt", "guests": "Pt", "tolerance": 0.2}
+    by_itself = dband_tui.screen("overlayer", target=-2.15, **goal).set_index("host")
+    relative = dband_tui.screen("overlayer", target=0, relative_to="Pt:Pt", **goal)
+    assert by_itself.probability["Pd"] < 0.8 < 0.95 < relative.set_index("host").probability["Pd"]
+
+
+def test_only_a_known_match_is_shown_as_certain():
+    assert [as_chance(0.5), as_chance(0.999), as_chance(1.0)] == ["50%", ">99%", ">99%"]
+    assert as_chance(1.0, is_known_match=True) == "100%"

@@ -1,5 +1,6 @@
 import os
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -156,6 +157,10 @@ async def test_newer_work_is_named_by_a_command_and_offered_by_the_app(caplog, s
         assert "There is newer work on my.csv" in app.text
         await app.enter()
         assert app.workspace == work
+    caplog.clear()
+    os.utime("my.csv", (time.time() + 60,) * 2)
+    dband_tui.suggest("my.csv")
+    assert "newer work" not in caplog.text
 
 
 async def test_the_app_asks_for_a_column_and_then_for_rows_and_steps_through_quantities():

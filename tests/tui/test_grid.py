@@ -125,6 +125,14 @@ async def test_too_few_cells_show_no_numbers_and_one_undo_brings_them_back():
         app.assert_shows_what_predict_gives("impurity")
 
 
+async def test_a_change_after_an_undo_leaves_nothing_to_redo():
+    async with running() as app:
+        await app.settle("H", "u", "G")
+        changed = app.workspace
+        await app.settle("U")
+        assert app.workspace == changed
+
+
 async def test_v_shows_errors_values_and_interval_widths():
     async with running(model="pair-gp", mask=["Fe:Fe"]) as app:
         fit = app.app.main.view.fit

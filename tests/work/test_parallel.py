@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import socket
@@ -13,6 +14,9 @@ from dband_tui import InputError
 from dband_tui.errors import WorkersLost
 from dband_tui.work import cluster, cores
 from dband_tui.work.parallel import Workers
+
+# A closed cluster may still log, which would land in the captured log of a later test.
+logging.getLogger("distributed").propagate = False
 
 
 def die(task):
