@@ -114,4 +114,4 @@ def test_an_empty_row_moves_no_other_prediction(grid, model):
         dband_tui.predict(table, mask_fraction=0.3, model=model).set_index(["host", "guest"])
         for table in (grid, grid.reindex([*grid.index, "Zn"]))
     ]
-    pd.testing.assert_frame_equal(results[0], results[1].drop("Zn"), atol=1e-7)
+    pd.testing.assert_frame_equal(results[0], results[1].drop("Zn", level=0), atol=1e-7)
