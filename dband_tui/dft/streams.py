@@ -66,7 +66,7 @@ class Scanner:
         return self._file.tell() - len(self._buffer) + self._at
 
     def go_to(self, offset: int) -> None:
-        start = self._file.tell() - len(self._buffer)
+        start = self.offset - self._at
         if start <= offset <= start + len(self._buffer):
             self._at = offset - start
         else:

@@ -45,13 +45,14 @@ def read_vasprun(path: Path, run: Run) -> float:
             scanner.skip_past(_DOS)
         except EOFError:
             raise Unusable(vasp.NO_PROJECTIONS) from None
+        fermi = float(_numbers(scanner.read_to(b"</i>"))[0])
         dos_offset = scanner.offset
-        fermi = _numbers(scanner.read_to(b"</i>"))[0]
         scanner.skip_past(b"</total>")
         if b"<partial" not in scanner.read_to(b">"):
             raise Unusable(vasp.NO_PROJECTIONS)
-    run.read_dos = partial(_read_dos, path, dos_offset, vasp.whole_number(settings, "ISPIN", 1))
-    return float(fermi)
+    spins = vasp.whole_number(settings, "ISPIN", 1)
+    run.read_dos = partial(_read_dos, path, dos_offset, fermi, spins)
+    return fermi
 
 
 def _read_start(scanner: Scanner, run: Run) -> vasp.Settings:
@@ -84,11 +85,10 @@ def _varray(xml: bytes, name: bytes) -> bytes:
     return match[1] if match else b""
 
 
-def _read_dos(path: Path, offset: int, spins: int, atoms: Sequence[int]) -> Dos:
+def _read_dos(path: Path, offset: int, fermi: float, spins: int, atoms: Sequence[int]) -> Dos:
     """With spin-orbit coupling there are four sets and one spin: the first is the DOS."""
     with reading(path), open_file(path) as file:
         (scanner := Scanner(file)).go_to(offset)
-        fermi = _numbers(scanner.read_to(b"</i>"))[0]
         totals = [_next_set(scanner, 3, [0, 1, 2]) for _ in range(spins)]
         scanner.skip_past(b"<partial>")
         fields = re.findall(rb"<field>\s*([^<\s]+)", scanner.read_to(b"<set"))

@@ -95,7 +95,10 @@ class PairGP(RegressorMixin, BaseEstimator):
         self.shares_ = shares[counted] / shares[counted].sum()
         self.posteriors_ = [posteriors[index] for index in counted]
         mean, variance = self._leave_one_out()
-        self.outliers_ = outliers & ~self._are_vouched_for(y)
+        # The hypotheses disagree on an oddity that a reference shares, which adds to the doubt.
+        apart = self._apart([each.leave_one_out[0] for each in self.posteriors_])
+        doubt = variance + (apart**2).sum(axis=0)
+        self.outliers_ = outliers & ((mean - y) ** 2 > _VOUCHED_SIGMAS**2 * doubt)
         self.calibration_ = Calibration.of(mean - y, variance, outliers)
         return self
 
@@ -147,22 +150,18 @@ class PairGP(RegressorMixin, BaseEstimator):
             its_mean, its_doubt = posterior.mean_and_doubt(targets, full)
             means.append(its_mean)
             doubt += share * its_doubt
-        mean = self.shares_ @ means
         if len(self.y_) <= FEW_CELLS:  # one hypothesis is right, and it is not yet known which
-            apart = (means - mean) * np.sqrt(self.shares_)[:, None]
+            apart = self._apart(means)
             doubt += apart.T @ apart if full else (apart**2).sum(axis=0)
-        return mean, doubt
+        return self.shares_ @ means, doubt
 
     def _leave_one_out(self) -> tuple[Floats, Floats]:
         means, variances = zip(*(each.leave_one_out for each in self.posteriors_), strict=True)
         return self.shares_ @ means, self.shares_ @ variances
 
-    def _are_vouched_for(self, y: Floats) -> Flags:
-        """Where the hypotheses disagree, as on an oddity that a reference shares, doubt grows."""
-        mean, variance = self._leave_one_out()
-        means = np.array([each.leave_one_out[0] for each in self.posteriors_])
-        disagreement = self.shares_ @ (means - mean) ** 2
-        return (mean - y) ** 2 <= _VOUCHED_SIGMAS**2 * (variance + disagreement)
+    def _apart(self, means: list[Floats]) -> Floats:
+        """Each hypothesis's distance from their mean, weighted so that its square is a variance."""
+        return (means - self.shares_ @ means) * np.sqrt(self.shares_)[:, None]
 
     def _cells(self, X: Floats) -> Indices:
         positions, shape = np.asarray(X, dtype=float), (len(self.hosts), len(self.guests))
